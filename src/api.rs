@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::cancel::Cancel;
-use crate::config::Config;
+use crate::base::cancel::Cancel;
+use crate::base::verdict::Verdict;
 use crate::engine::Setup;
+use crate::language::config::Config;
 use crate::problem::{self, Package, Source};
 use crate::record::{self, SubmissionResult};
-use crate::run;
 use crate::sandbox::Level;
-use crate::verdict::Verdict;
+use crate::workflow::run;
 
 /// Why nothing could be loaded or judged. A failing submission is an [`Outcome`], not an error.
 #[derive(Debug, thiserror::Error)]

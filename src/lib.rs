@@ -14,57 +14,24 @@
 //! # Ok::<(), judge::Error>(())
 //! ```
 
-mod add;
-mod answers;
 mod api;
-mod archive;
-mod autograder;
-mod build;
-mod cache;
-mod cancel;
-mod checktestdata;
+mod base;
 mod class;
 #[doc(hidden)]
 pub mod cli;
-mod clutter;
-mod companion;
 mod compare;
-mod config;
-mod diagnosis;
+mod compile;
 mod engine;
-mod failure;
-mod finding;
-mod fingerprint;
-mod generate;
-mod gradebook;
-mod handout;
-mod harden;
-mod lexer;
-mod message;
-mod parallel;
+mod inputs;
+mod language;
 mod problem;
-mod random;
 mod record;
 mod report;
-mod run;
 mod sandbox;
-mod scaffold;
-mod shape;
-mod shard;
-mod shrink;
-mod similar;
-mod slurm;
-mod solvers;
-mod store;
-mod stress;
-mod text;
-mod units;
-mod verdict;
-mod verify;
-mod watch;
+mod workflow;
 
 pub use api::{Error, Judge, Outcome, Problem, TestOutcome};
-pub use verdict::Verdict;
+pub use base::verdict::Verdict;
 
 /// Property tests try the same cases every time, and leave no files behind.
 #[cfg(test)]

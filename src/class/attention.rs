@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::causes;
 use super::intake::{Found, Work};
+use crate::base::verdict::Verdict;
 use crate::problem::Package;
 use crate::record::{Attention, Concern, Record, Status};
-use crate::verdict::Verdict;
 
 /// Two students with one mistake say little about the answer.
 const FEWEST_AGREEING: usize = 3;
@@ -52,7 +52,7 @@ pub fn refresh(record: &mut Record) {
 pub(super) fn sort(attention: &mut [Attention]) {
     attention.sort_by(|a, b| {
         let [first, second] = [a, b].map(|it| it.student.as_deref().unwrap_or_default());
-        a.kind.cmp(&b.kind).then_with(|| crate::text::natural_order(first, second))
+        a.kind.cmp(&b.kind).then_with(|| crate::base::text::natural_order(first, second))
     });
 }
 

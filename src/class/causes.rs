@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::diagnosis::{self, crash};
+use crate::base::verdict::Verdict;
+use crate::language::diagnosis::{self, crash};
 use crate::record::{Attention, Class, Concern, SubmissionResult};
-use crate::verdict::Verdict;
 
 /// What a reference that has no need of a library cannot rule out.
 const MISSING_LIBRARY: [&str; 4] =

@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::intake::{Found, Program};
-use super::reference::{self, Reference};
+use super::intake::{Found, HandIn};
+use super::reference::{self, ReferenceResult};
 use super::{Plan, attention};
-use crate::cancel::Interrupted;
+use crate::base::cancel::Interrupted;
+use crate::engine::shard::Split;
 use crate::engine::{Engine, Job, Observer, Prepared, Ready, Selection, Stop, test_data};
 use crate::problem::{Package, Source};
 use crate::record::{
     Attention, Concern, Journal, Record, Shard, Status, SubmissionResult, Workflow,
 };
-use crate::shard::Split;
 
 pub struct Options {
     pub selection: Selection,
@@ -63,7 +63,7 @@ pub fn grade(
     class.confirmed =
         references.iter().map(|it| (it.problem().to_owned(), it.confirmed())).collect();
     class.tests = ready.iter().flat_map(|problem| test_data(problem)).collect();
-    class.attention.extend(references.iter().filter_map(Reference::attention));
+    class.attention.extend(references.iter().filter_map(ReferenceResult::attention));
     class.attention.extend(ready.iter().filter_map(|problem| answers_in_code_page(problem)));
     if let Some(shard) = options.shard {
         // What concerns no student goes with the empty id.
@@ -126,7 +126,7 @@ fn entry_for(
 }
 
 /// Speaks of the student's files rather than of their copies.
-fn as_handed_in(mut result: SubmissionResult, program: Program) -> SubmissionResult {
+fn as_handed_in(mut result: SubmissionResult, program: HandIn) -> SubmissionResult {
     let copy = program.code.path.display().to_string();
     let of_tests = result.tests.iter_mut().flat_map(|test| {
         [&mut test.message]
@@ -141,6 +141,6 @@ fn as_handed_in(mut result: SubmissionResult, program: Program) -> SubmissionRes
         }
     }
     result.notes.splice(..0, program.notes);
-    let Program { sources, content_hash, chosen_file, .. } = program;
+    let HandIn { sources, content_hash, chosen_file, .. } = program;
     SubmissionResult { sources, content_hash, chosen_file, ..result }
 }

@@ -5,17 +5,20 @@ mod causes;
 pub mod changes;
 mod enrol;
 pub mod grade;
+pub mod gradebook;
 pub mod intake;
 mod moment;
 mod owner;
 mod reference;
 pub mod roster;
+pub mod similar;
+pub mod slurm;
 
 use std::sync::Arc;
 
+use crate::base::text;
 use crate::problem::Package;
 use crate::record::{Attention, Class, Concern};
-use crate::text;
 use intake::{Intake, Work};
 
 /// All that is known before any judging.

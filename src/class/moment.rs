@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
-use crate::build::sources::member::is_among;
+use crate::compile::sources::member::is_among;
 use crate::record::Moment;
 
 /// In English, German, Spanish, French, Italian, Portuguese, Dutch, Catalan, Swedish, Romanian,

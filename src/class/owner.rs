@@ -1,7 +1,7 @@
 //! Whose a piece of work is, as far as the download alone says.
 
+use crate::base::text;
 use crate::record::Student;
-use crate::text;
 
 /// A learning management system whose downloads and grade sheets are known.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,28 +4,28 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::cancel::Interrupted;
+use crate::base::cancel::Interrupted;
+use crate::base::text;
+use crate::base::verdict::Verdict;
 use crate::engine::{Engine, Job, Observer, Ready};
 use crate::record::{Attention, Concern, Journal, SubmissionResult, TestResult};
-use crate::text;
-use crate::verdict::Verdict;
 
 /// How the reference did on its own problem.
-pub struct Reference(SubmissionResult);
+pub struct ReferenceResult(SubmissionResult);
 
 pub fn judge(
     engine: &Engine,
     problems: &[&Arc<Ready>],
     journal: &Arc<Journal>,
     observer: &dyn Observer,
-) -> Result<Vec<Reference>, Interrupted> {
+) -> Result<Vec<ReferenceResult>, Interrupted> {
     let jobs = problems.iter().filter_map(|problem| {
         let (package, journal) = (problem.package(), Some(Arc::clone(journal)));
-        let source = package.reference.clone()?;
+        let source = package.programs.reference.clone()?;
         Some(Job { name: package.name_of(&source), journal, ..Job::new(problem, source) })
     });
     let judged = engine.judge(&Vec::from_iter(jobs), observer)?;
-    Ok(judged.into_iter().map(|it| Reference(it.result)).collect())
+    Ok(judged.into_iter().map(|it| ReferenceResult(it.result)).collect())
 }
 
 /// With part of the points it has not failed: in some problems nobody gets them all.
@@ -33,7 +33,7 @@ fn has_failed(test: &TestResult) -> bool {
     test.verdict.is_failure() && test.credit.is_none()
 }
 
-impl Reference {
+impl ReferenceResult {
     pub fn problem(&self) -> &str {
         &self.0.problem
     }
@@ -60,7 +60,7 @@ impl Reference {
             (None, Some(Verdict::Ce)) => {
                 format!(
                     "does not compile: {}. Whoever does not compile has no score",
-                    crate::diagnosis::first_error(message)
+                    crate::language::diagnosis::first_error(message)
                 )
             }
             (None, Some(Verdict::Je)) => {

@@ -10,13 +10,13 @@ use super::matching::newest;
 use super::session::Session;
 use super::stress::require_sound;
 use super::{Exit, Flags, output};
-use crate::add::{self, NewTest, Place};
+use crate::base::text;
 use crate::engine::{Case, Engine, Job, Purpose, Validation, Validators};
 use crate::problem::{self, Data, Matcher, Package, Test};
 use crate::report::terminal::failure::{block, start_of};
 use crate::report::terminal::style::{DIM, GREEN, paint};
 use crate::report::{Format, inert};
-use crate::text;
+use crate::workflow::add::{self, NewTest, Place};
 
 const PREFIX: &str = "added-";
 const TYPED: &str = "-";
@@ -61,11 +61,12 @@ impl Args {
             checker_args: model.checker_args,
             ..Test::default()
         };
-        let validators = Validators::of(&engine, &package, &package.validators).all_built()?;
+        let validators =
+            Validators::of(&engine, &package, &package.programs.validators).all_built()?;
         if let Validation::Invalid(by) = validators.check(Data::Bytes(&input), &model)? {
             bail!("nothing was added, as the input is rejected by {by}");
         }
-        let is_by_reference = answer.is_none() && package.reference.is_some();
+        let is_by_reference = answer.is_none() && package.programs.reference.is_some();
         if is_by_reference {
             answer = Some(answer_of_reference(&session, &engine, &package, &model, &input)?);
         }
@@ -81,7 +82,7 @@ impl Args {
             joined.or(add::worth_of_tests(&*engine.with_unit_tests(&package)?, &after)
                 .filter(|_| prefix == PREFIX)),
         );
-        if answer.is_none() && package.interactor.is_none() {
+        if answer.is_none() && package.checking.interactor.is_none() {
             notes.push(
                 "it has no answer, so `judge run` shows its output and does not pass it".into(),
             );
@@ -179,7 +180,7 @@ impl Args {
                 }
                 io::stdin().read_to_end(&mut bytes)?;
             } else {
-                Data::File { path, binary: package.binary }
+                Data::File { path, binary: package.running.binary }
                     .copy_to(&mut bytes)
                     .context("cannot read")?;
             }
@@ -190,7 +191,7 @@ impl Args {
             !input.is_empty() || !is_typed(input_path),
             "the input is empty, so nothing was added"
         );
-        let request = match package.reference {
+        let request = match package.programs.reference {
             Some(_) => "Type the answer, or nothing to let the reference give it.",
             None => "Type the answer, if you know it.",
         };
@@ -214,8 +215,10 @@ fn answer_of_reference(
 ) -> anyhow::Result<Vec<u8>> {
     let prepared = engine.prepare(package, &session.selection(Purpose::Stress), &())?;
     require_sound(&prepared.findings)?;
-    let (problem, reference) =
-        prepared.ready.zip(package.reference.clone()).context("the problem cannot be judged")?;
+    let (problem, reference) = prepared
+        .ready
+        .zip(package.programs.reference.clone())
+        .context("the problem cannot be judged")?;
     let job = Job::trusted(&problem, reference);
     let answer = engine
         .open_trusted(&job)?

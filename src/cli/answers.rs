@@ -2,11 +2,11 @@
 
 use super::session::Session;
 use super::{Exit, Flags, output};
-use crate::answers;
+use crate::base::finding::Finding;
+use crate::base::text::count;
 use crate::engine::Purpose;
-use crate::finding::Finding;
 use crate::report::inert;
-use crate::text::count;
+use crate::workflow::answers;
 
 /// Write missing answer files from each problem's reference solution
 #[derive(clap::Args)]

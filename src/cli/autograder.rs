@@ -8,10 +8,10 @@ use clap::ValueEnum;
 use super::policy::{ASSIGNMENT_FILE, assignment_alone};
 use super::session::Session;
 use super::{Exit, Flags, output};
-use crate::autograder::Autograder;
-use crate::config::Config;
+use crate::base::text;
+use crate::language::config::Config;
 use crate::report::Format;
-use crate::text;
+use crate::report::autograder::Autograder;
 
 const CONFIG_FILE: &str = "config.toml";
 

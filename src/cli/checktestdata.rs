@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 
 use super::{Exit, output};
-use crate::checktestdata::{Options, Report, Script, VALIDATE};
-use crate::text;
+use crate::base::text;
+use crate::inputs::checktestdata::{Options, Report, Script, VALIDATE};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::{Exit, Flags, output};
+use crate::base::verdict::Verdict;
 use crate::compare::{self, Rule, Stated};
 use crate::report::Format;
 use crate::report::terminal::{failure, style};
-use crate::verdict::Verdict;
 
 /// Compare two files as a test's output is compared
 #[derive(clap::Args)]

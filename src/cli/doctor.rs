@@ -8,8 +8,9 @@ use serde_json::json;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags, output};
-use crate::config::{Config, Language};
+use crate::base::verdict::Verdict;
 use crate::engine::{Engine, Job, Selection};
+use crate::language::config::{Config, Language};
 use crate::problem::{Code, Origin, Package, Source, Test, TestFile};
 use crate::report::Format;
 use crate::report::terminal::failure;
@@ -17,7 +18,6 @@ use crate::report::terminal::grid::Align::{Left, Name};
 use crate::report::terminal::grid::{Cell, Grid};
 use crate::report::terminal::style::{BOLD, DIM, GREEN, RED, YELLOW, paint, paragraph};
 use crate::sandbox::{Level, Shortfall, Staging};
-use crate::verdict::Verdict;
 
 /// Show what this host can enforce, and try a small program in every language
 #[derive(clap::Args)]

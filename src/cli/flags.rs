@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
+use crate::base::units::{ByteSize, parse_time};
 use crate::compare::{Mode, Stated, Tolerance};
 use crate::engine::Overrides;
 use crate::problem::TestPattern;
 use crate::record::Shard;
 use crate::report::Format;
 use crate::sandbox::Level;
-use crate::units::{ByteSize, parse_time};
 
 const MOST_JOBS: i64 = 1024;
 
@@ -132,7 +132,10 @@ fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
         .ok_or("write a format and a file, such as json=results.json")?;
     let format = Format::from_str(format, true).map_err(|_| {
         let names = Format::value_variants().iter().filter_map(Format::to_possible_value);
-        format!("the formats are {}", crate::text::list(names.map(|it| it.get_name().to_owned())))
+        format!(
+            "the formats are {}",
+            crate::base::text::list(names.map(|it| it.get_name().to_owned()))
+        )
     })?;
     Ok((format, file.into()))
 }

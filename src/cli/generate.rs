@@ -2,11 +2,11 @@
 
 use super::session::Session;
 use super::{Exit, Flags, output};
+use crate::base::failure::Blame;
+use crate::base::text::count;
 use crate::engine::Purpose;
-use crate::failure::Blame;
-use crate::generate::generate;
 use crate::report::inert;
-use crate::text::count;
+use crate::workflow::generate::generate;
 
 /// Write the generated tests and their answers into each problem's folder
 #[derive(clap::Args)]

@@ -8,12 +8,12 @@ use serde_json::json;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags, output};
-use crate::config::Config;
+use crate::base::text::{self, count};
 use crate::engine::{Purpose, Selection};
-use crate::handout::{self, Contents, Kit, Lack};
+use crate::language::config::Config;
 use crate::record::FORMAT;
 use crate::report::{Format, inert};
-use crate::text::{self, count};
+use crate::workflow::handout::{self, Contents, Kit, Lack};
 
 /// Pack what students may have: statements, visible tests, limits and settings
 #[derive(clap::Args)]

@@ -6,24 +6,25 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use super::grade::class::{Class, check_config, lies_in, staging_folder};
+use super::grade::class::{Class, check_config, staging_folder};
 use super::grade::problems::teachers_problems;
 use super::output::{self, Outputs};
 use super::policy::PolicyFlags;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags};
-use crate::add::{self, NewTest, Place};
+use crate::base::finding::FindingCode;
+use crate::base::paths;
+use crate::base::units::parse_time;
 use crate::class::Plan;
 use crate::class::intake::{Found, Pattern};
 use crate::class::roster::Roster;
 use crate::engine::{Engine, Purpose};
-use crate::finding::FindingCode;
-use crate::harden::{self, ClassProgram, Options};
 use crate::problem::{Package, Source};
 use crate::record::{ProposedTest, Record};
 use crate::report::Format;
-use crate::units::parse_time;
+use crate::workflow::add::{self, NewTest, Place};
+use crate::workflow::harden::{self, ClassProgram, Options};
 
 const PREFIX: &str = "harden-";
 
@@ -140,8 +141,10 @@ impl Args {
             .map(|it| Roster::read(it, session.encoding, None))
             .transpose()?;
         let policy = PolicyFlags { decisions: self.decisions.clone(), assignment: None };
-        let policy = policy
-            .load(&Default::default(), &|path| lies_in(&real, path), &|| Ok(session.encoding))?;
+        let policy =
+            policy.load(&Default::default(), &|path| paths::lies_in(path, &real), &|| {
+                Ok(session.encoding)
+            })?;
         let own_files =
             self.save.iter().chain(&self.roster).map(PathBuf::as_path).chain(policy.files.paths());
         let class = Class {
@@ -182,15 +185,15 @@ fn places(folder: &Path, packages: &[Arc<Package>]) -> anyhow::Result<Vec<Place>
         folder.display()
     );
     let place = |package: &Arc<Package>| {
-        let lies_below = package.unpacked.is_none() && add::lies_in(&package.root, folder);
+        let lies_below = package.unpacked.is_none() && paths::lies_in(&package.root, folder);
         // Tests in a folder above their problem would be read as another problem.
-        if packages.len() == 1 && (!lies_below || add::lies_in(folder, &package.root)) {
+        if packages.len() == 1 && (!lies_below || paths::lies_in(folder, &package.root)) {
             return Ok(Place::new(folder, PREFIX, package));
         }
         if lies_below {
             return Ok(Place::among_tests(package, PREFIX));
         }
-        if let Some(owner) = packages.iter().find(|it| add::lies_in(folder, &it.root)) {
+        if let Some(owner) = packages.iter().find(|it| paths::lies_in(folder, &it.root)) {
             anyhow::bail!(
                 "{} is part of {}, but there are {} problems. Choose that one with -p, or save to the folder above them all",
                 folder.display(),
@@ -221,7 +224,7 @@ fn save<'a>(
         let files = place
             .save(&new)
             .with_context(|| format!("cannot save a test in {}", place.folder.display()))?;
-        if add::lies_in(&place.folder, &package.root) {
+        if paths::lies_in(&place.folder, &package.root) {
             match add::check(engine, package, &files[0]) {
                 Ok((after, joined)) => {
                     latest = Some(after);

@@ -6,8 +6,9 @@ use anyhow::ensure;
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::{Exit, output};
+use crate::base::{store, text};
+use crate::language::config;
 use crate::report::inert;
-use crate::{config, store, text};
 
 static PROBLEMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems");
 static LAB: Dir = include_dir!("$CARGO_MANIFEST_DIR/lab");

@@ -7,7 +7,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use super::Exit;
-use crate::cancel::Cancel;
+use crate::base::cancel::Cancel;
 
 /// How long the command gets to unwind by itself. Supervisors end their runs either way.
 const GRACE: Duration = Duration::from_secs(2);

@@ -4,15 +4,15 @@ use serde_json::json;
 
 use super::session::Session;
 use super::{Exit, Flags, output};
-use crate::engine::Outline;
-use crate::finding::Scope;
+use crate::base::finding::Scope;
+use crate::base::units::{ByteSize, show_time};
+use crate::engine::Resolved;
 use crate::problem::{Origin, Package, Test, TestFile};
 use crate::record::{FORMAT, Kib, Millis};
 use crate::report::Format;
 use crate::report::terminal::grid::Align::{Left, Name, Right};
 use crate::report::terminal::grid::{Cell, Grid};
 use crate::report::terminal::style::{BOLD, DIM, RED};
-use crate::units::{ByteSize, show_time};
 
 /// Show the problems and tests that were found
 #[derive(clap::Args)]
@@ -40,7 +40,7 @@ impl Args {
         let problems: Vec<_> = session
             .whole_problems()?
             .iter()
-            .map(|it| Outline::new(config, it, overrides, &flags.test))
+            .map(|it| Resolved::new(config, it, overrides, &flags.test))
             .collect();
         let findings: Vec<_> = problems.iter().flat_map(|problem| &problem.findings).collect();
         match flags.format {
@@ -54,10 +54,10 @@ impl Args {
             _ => anyhow::bail!("`judge list` prints a table or json"),
         }
         output::findings(findings);
-        Ok(if problems.iter().all(Outline::is_sound) { Exit::Success } else { Exit::Error })
+        Ok(if problems.iter().all(Resolved::is_sound) { Exit::Success } else { Exit::Error })
     }
 
-    fn table(&self, outlines: &[Outline]) -> String {
+    fn table(&self, all: &[Resolved]) -> String {
         let (mut out, width) = (String::new(), output::width());
         let mut grid = Grid::new([
             ("Problem", Name),
@@ -68,34 +68,34 @@ impl Args {
             ("Check", Name),
             ("Reference", Name),
         ]);
-        for outline in outlines {
-            let (problem, Summary { time, memory, check }) = (&outline.package, summarise(outline));
-            let reference = problem.reference.as_ref().map(|source| {
-                source.path().map_or_else(|| source.to_string(), crate::text::file_name)
+        for resolved in all {
+            let (problem, Summary { time, memory, check }) =
+                (&resolved.package, summarise(resolved));
+            let reference = problem.programs.reference.as_ref().map(|source| {
+                source.path().map_or_else(|| source.to_string(), crate::base::text::file_name)
             });
             grid.row([
-                Cell::styled(if outline.is_sound() { BOLD } else { RED }, &problem.name),
+                Cell::styled(if resolved.is_sound() { BOLD } else { RED }, &problem.name),
                 Cell::plain(problem.format),
-                Cell::plain(outline.chosen.len().to_string()),
+                Cell::plain(resolved.chosen.len().to_string()),
                 Cell::plain(
                     memory
                         .map(|_| time.map_or("inferred".to_owned(), show_time))
                         .unwrap_or_default(),
                 ),
                 Cell::plain(memory.map(|it| it.to_string()).unwrap_or_default()),
-                if outline.is_sound() { Cell::plain(check) } else { Cell::styled(RED, "broken") },
+                if resolved.is_sound() { Cell::plain(check) } else { Cell::styled(RED, "broken") },
                 reference.map_or(Cell::styled(DIM, "none"), Cell::plain),
             ]);
         }
         grid.draw(&mut out, width);
-        for outline in outlines
-            .iter()
-            .filter(|it| !it.chosen.is_empty() && (self.tests || outlines.len() == 1))
+        for resolved in
+            all.iter().filter(|it| !it.chosen.is_empty() && (self.tests || all.len() == 1))
         {
-            let problem = &outline.package;
+            let problem = &resolved.package;
             let mut grid =
                 Grid::new([(problem.name.as_str(), Name), ("Input", Name), ("Answer", Name)]);
-            for test in chosen_tests(outline) {
+            for test in chosen_tests(resolved) {
                 let [input, answer] =
                     [&test.input, &test.answer].map(|file| describe(problem, file));
                 grid.row([&test.name, &input, &answer].map(Cell::plain));
@@ -107,14 +107,14 @@ impl Args {
     }
 }
 
-fn chosen_tests(outline: &Outline) -> impl Iterator<Item = &Test> {
-    outline.chosen.iter().map(|&test| &outline.package.tests[test])
+fn chosen_tests(resolved: &Resolved) -> impl Iterator<Item = &Test> {
+    resolved.chosen.iter().map(|&test| &resolved.package.tests[test])
 }
 
-fn summarise(outline: &Outline) -> Summary {
-    let package = &outline.package;
-    let rule = || chosen_tests(outline).next().and_then(|test| outline.rule(test).ok());
-    let check = match (&package.interactor, package.checkers.is_empty()) {
+fn summarise(resolved: &Resolved) -> Summary {
+    let package = &resolved.package;
+    let rule = || chosen_tests(resolved).next().and_then(|test| resolved.rule(test).ok());
+    let check = match (&package.checking.interactor, package.checking.checkers.is_empty()) {
         _ if !package.unit_tests.files.is_empty() => "unit tests".to_owned(),
         (Some(_), _) => "interactor".to_owned(),
         (None, false) => "checker".to_owned(),
@@ -124,8 +124,8 @@ fn summarise(outline: &Outline) -> Summary {
     let is_read =
         !package.findings.iter().any(|it| it.is_error() && it.code.scope() >= Scope::Problem);
     Summary {
-        time: Some(outline.limits.time).filter(|_| is_read && !outline.infers_time_limit),
-        memory: Some(outline.limits.memory).filter(|_| is_read),
+        time: Some(resolved.limits.time).filter(|_| is_read && !resolved.infers_time_limit),
+        memory: Some(resolved.limits.memory).filter(|_| is_read),
         check,
     }
 }
@@ -141,9 +141,9 @@ fn describe(problem: &Package, file: &TestFile) -> String {
     }
 }
 
-fn as_json(outline: &Outline) -> serde_json::Value {
-    let (problem, Summary { time, memory, check }) = (&outline.package, summarise(outline));
-    let tests = chosen_tests(outline).map(|test| {
+fn as_json(resolved: &Resolved) -> serde_json::Value {
+    let (problem, Summary { time, memory, check }) = (&resolved.package, summarise(resolved));
+    let tests = chosen_tests(resolved).map(|test| {
         let [input, answer] = [&test.input, &test.answer]
             .map(|it| (it.origin == Origin::OnDisk).then(|| describe(problem, it)));
         json!({ "name": test.name, "input": input, "answer": answer, "visible": test.visible })
@@ -156,7 +156,7 @@ fn as_json(outline: &Outline) -> serde_json::Value {
         "time_limit_ms": time.map(Millis::from),
         "memory_limit_kib": memory.map(Kib::from),
         "check": check,
-        "reference": problem.reference.as_ref().map(ToString::to_string),
+        "reference": problem.programs.reference.as_ref().map(ToString::to_string),
         "tests": tests.collect::<Vec<_>>(),
     })
 }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 
 use super::{Exit, interrupt, output};
-use crate::cancel::Interrupted;
-use crate::companion::{Event, Server, Written};
+use crate::base::cancel::Interrupted;
+use crate::base::text::{self, count};
 use crate::report::inert;
 use crate::report::terminal::style::{CYAN, DIM, GREEN, YELLOW, paint, paragraph};
-use crate::text::{self, count};
+use crate::workflow::companion::{Event, Server, Written};
 
 const LONGEST_QUOTE: usize = 200;
 

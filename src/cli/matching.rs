@@ -8,8 +8,9 @@ use anyhow::bail;
 
 use super::output;
 use super::session::Session;
+use crate::base::text;
 use crate::problem::{self, Matcher, NoMatch, Package, Source};
-use crate::{companion, text};
+use crate::workflow::companion;
 
 impl Session<'_> {
     /// Gives all the problems that were discovered, and an index for each submission.

@@ -40,9 +40,9 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::build::{CHECKTESTDATA_COMMAND, GENERATE_COMMAND, VALIDATE_COMMAND};
-use crate::cancel::Interrupted;
-use crate::failure::{Blame, Failure};
+use crate::base::cancel::Interrupted;
+use crate::base::failure::{Blame, Failure};
+use crate::compile::{CHECKTESTDATA_COMMAND, GENERATE_COMMAND, VALIDATE_COMMAND};
 use crate::report::Format;
 use crate::sandbox;
 use command::Command;
@@ -163,7 +163,7 @@ fn parse_and_run() -> anyhow::Result<Exit> {
 
 fn is_interruption(error: &anyhow::Error) -> bool {
     error.is::<Interrupted>()
-        || matches!(error.downcast_ref(), Some(crate::slurm::SlurmError::Interrupted(_)))
+        || matches!(error.downcast_ref(), Some(crate::class::slurm::SlurmError::Interrupted(_)))
         || error.downcast_ref::<Failure>().is_some_and(|it| it.blame == Blame::Interrupted)
         || matches!(error.downcast_ref(), Some(sandbox::Error::Interrupted))
 }

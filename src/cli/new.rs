@@ -6,12 +6,12 @@ use anyhow::{Context, ensure};
 use serde_json::json;
 
 use super::{Exit, Flags, output};
-use crate::config::Config;
+use crate::base::{store, text};
+use crate::language::config::Config;
 use crate::problem::Source;
+use crate::problem::scaffold::{self, Kind};
 use crate::record::FORMAT;
 use crate::report::{Format, inert};
-use crate::scaffold::{self, Kind};
-use crate::{store, text};
 
 /// Make a small, complete problem to edit into your own
 #[derive(clap::Args)]

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::output;
-use crate::gradebook::Gradebook;
+use crate::base::text;
+use crate::class::gradebook::Gradebook;
 use crate::record::{Author, Contents, Ledger, Record, ResultsFolder};
 use crate::report::folder::{FEEDBACK_FOLDER, FILES_FOR_THE_LMS, file_names, write_folder};
-use crate::text;
 
 /// What a folder held before, as far as writing it again needs to know.
 #[derive(Default)]

@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::{Exit, Flags};
-use crate::finding::Finding;
-use crate::gradebook::Gradebook;
+use crate::base::finding::Finding;
+use crate::base::verdict::Verdict;
+use crate::class::gradebook::Gradebook;
 use crate::record::Record;
 use crate::report::terminal::style::{CYAN, RED, YELLOW, paragraph};
 use crate::report::{Format, terminal};
-use crate::verdict::Verdict;
 
 const DEFAULT_WIDTH: usize = 80;
 

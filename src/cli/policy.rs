@@ -6,12 +6,13 @@ use anyhow::{Context, anyhow, bail, ensure};
 use encoding_rs::Encoding;
 
 use super::output;
+use crate::base::paths;
+use crate::base::text;
+use crate::base::units::ByteSize;
+use crate::class::gradebook::{Assignment, Decisions, Gradebook, Misfit, Policy};
 use crate::class::intake::ChosenFile;
 use crate::class::roster;
-use crate::gradebook::{Assignment, Decisions, Gradebook, Misfit, Policy};
 use crate::record::{PolicyFiles, Record, Student};
-use crate::text;
-use crate::units::ByteSize;
 
 pub const ASSIGNMENT_FILE: &str = "assignment.toml";
 const DECISIONS_FILE: &str = "decisions.csv";
@@ -106,11 +107,9 @@ fn unnamed(
     if earlier.is_some() && path.metadata().is_ok_and(|it| it.len() == 0) {
         output::warn(&format!("{name} is empty now, so what it said no longer counts"));
     }
-    let is_another = |it: &PathBuf| path.canonicalize().is_ok_and(|own| own != *it);
-    let passed_over = match Path::new(default).canonicalize().ok().filter(is_another) {
-        Some(_) => format!(" as before, and not ./{default}"),
-        None => String::new(),
-    };
+    let is_passed_over = Path::new(default).exists() && !paths::is_same(path, default.as_ref());
+    let passed_over =
+        if is_passed_over { format!(" as before, and not ./{default}") } else { String::new() };
     output::note(&format!("using {name}{passed_over}"));
     Ok(Some(path.to_owned()))
 }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 
-use crate::build::cargo;
-use crate::config::Config;
+use crate::base::text;
+use crate::compile::cargo;
+use crate::inputs::solvers;
+use crate::language::config::Config;
 use crate::problem::{self, Checker, Code, PointScale, Protocol, Reach, Role, Source, StandIns};
-use crate::{solvers, text};
 
 #[derive(Default, clap::Args)]
 pub struct ProgramFlags {

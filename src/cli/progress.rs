@@ -5,9 +5,9 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output;
+use crate::class::slurm::Watcher;
 use crate::engine::{Job, Observer};
 use crate::report::inert;
-use crate::slurm::Watcher;
 
 const REDRAW: Duration = Duration::from_millis(100);
 

@@ -8,10 +8,12 @@ use super::out_folder::{self, Earlier};
 use super::output::{self, Outputs};
 use super::policy::{LoadedPolicy, PolicyFlags};
 use super::{Exit, Flags};
-use crate::config::Config;
+use crate::base::paths;
+use crate::class;
+use crate::engine::shard;
+use crate::language::config::Config;
 use crate::record::{PolicyFiles, Record, ResultsFolder, Status, Workflow, stored};
 use crate::report::Format;
-use crate::{class, shard};
 
 /// Redraw saved results in any format without judging, apply decisions, or merge shards
 #[derive(clap::Args)]
@@ -87,8 +89,7 @@ impl Args {
     fn is_own_folder(&self, folder: &Path) -> bool {
         let [only] = &self.results[..] else { return false };
         let file = if only.is_dir() { only.join(stored::FILE_NAME) } else { only.clone() };
-        let own = folder.join(stored::FILE_NAME).canonicalize();
-        file.canonicalize().is_ok_and(|file| own.is_ok_and(|own| own == file))
+        paths::is_same(&file, &folder.join(stored::FILE_NAME))
     }
 
     fn policy_for(

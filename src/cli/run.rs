@@ -14,7 +14,7 @@ use super::{Exit, Flags, try_input};
 use crate::engine::Purpose;
 use crate::problem::Source;
 use crate::record::Record;
-use crate::run::{self, Options};
+use crate::workflow::run::{self, Options};
 
 /// Judge submissions, or with none, each problem's reference solution
 #[derive(Default, clap::Args)]

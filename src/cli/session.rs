@@ -7,9 +7,9 @@ use anyhow::Context;
 use encoding_rs::Encoding;
 
 use super::{Flags, interrupt, output};
-use crate::cancel::Cancel;
-use crate::config::Config;
+use crate::base::cancel::Cancel;
 use crate::engine::{DEFAULT_OUTPUT_LIMIT, Engine, Purpose, Selection, Setup};
+use crate::language::config::Config;
 use crate::problem::{self, Package, StandIns};
 use crate::report::Format;
 use crate::sandbox::{Level, Limits, Shortfall};
@@ -112,9 +112,9 @@ impl<'a> Session<'a> {
     /// The host's limits that are too low for the most demanding of `problems`.
     pub fn shortfalls(&self, engine: &Engine, problems: &[Arc<Package>]) -> Vec<Shortfall> {
         let (config, flags) = (&self.config, self.flags.overrides());
-        let times = problems.iter().map(|it| it.time_limit.unwrap_or(config.time_limit.0));
-        let sizes = problems.iter().map(|it| it.memory_limit.unwrap_or(config.memory_limit.0));
-        let outputs = problems.iter().filter_map(|it| it.output_limit);
+        let times = problems.iter().map(|it| it.limits.time.unwrap_or(config.time_limit.0));
+        let sizes = problems.iter().map(|it| it.limits.memory.unwrap_or(config.memory_limit.0));
+        let outputs = problems.iter().filter_map(|it| it.limits.output);
         let cpu = flags.time_limit.or(times.max()).unwrap_or(config.time_limit.0);
         engine.shortfalls(&Limits {
             cpu,

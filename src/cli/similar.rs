@@ -9,12 +9,12 @@ use super::grade::class::{check_config, staging_folder};
 use super::grade::problems::{search_folders, teachers_problems};
 use super::session::Session;
 use super::{Exit, Flags, output};
+use crate::base::text;
 use crate::class::intake::{self, Pattern, Request, Work};
 use crate::class::roster::Roster;
+use crate::class::similar::{self, Background, Listing};
 use crate::record::{FORMAT, Similarity};
 use crate::report::{self, Format};
-use crate::similar::{self, Background, Listing};
-use crate::text;
 
 /// Rank pairs of students by the likeness of their sources
 #[derive(clap::Args)]

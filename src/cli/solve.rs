@@ -5,8 +5,9 @@ use std::io::{self, Read};
 use anyhow::{Context, ensure};
 
 use super::{Exit, output};
-use crate::solvers::{self, Builtin};
-use crate::units::ByteSize;
+use crate::base::text;
+use crate::base::units::ByteSize;
+use crate::inputs::solvers::{self, Builtin};
 
 /// Far more than any valid input of a built-in problem.
 const LARGEST_INPUT: ByteSize = ByteSize::mib(16);
@@ -43,7 +44,7 @@ pub struct GenerateArgs {
 impl Args {
     pub(super) fn run(&self) -> anyhow::Result<Exit> {
         let input = read_input()?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&input);
+        let text = text::utf8(&input);
         let answer = self.builtin.solve(text.as_bytes(), self.algorithm.as_deref());
         output::print(&answer.context(self.builtin.name)?)?;
         Ok(Exit::Success)

@@ -11,13 +11,13 @@ use super::programs::{ProgramFlags, words_of};
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags};
-use crate::add::{NewTest, Place};
+use crate::base::finding::Finding;
+use crate::base::units::parse_time;
 use crate::engine::{Job, Purpose};
-use crate::finding::Finding;
 use crate::problem::{Matcher, NoMatch, Package, Role, Source, Test, Validator};
 use crate::record::{Record, Status};
-use crate::stress::{self, Draw, Example, Generator, Options, Sources, Step};
-use crate::units::parse_time;
+use crate::workflow::add::{NewTest, Place};
+use crate::workflow::stress::{self, Draw, Example, Generator, Options, Sources, Step};
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
 
@@ -126,18 +126,18 @@ impl Args {
                 .transpose()
         };
         let trusted =
-            named("--against", &self.against, Role::Solver)?.or(package.reference.clone());
+            named("--against", &self.against, Role::Solver)?.or(package.programs.reference.clone());
         let validator = named("--validator", &self.validator, Role::Validator)?;
         let generator = (named("--gen", &self.generator, Role::Generator)?
-            .or(package.generator.clone()))
+            .or(package.programs.generator.clone()))
         .or(validator.clone().filter(Source::is_checktestdata))
         .or(package.input_generator().cloned());
         let generator = generator.context(
             "there is no generator. Name one with --gen; it is called as `generator SEED SIZE`. A \
              Checktestdata script given to --validator also serves as one.",
         )?;
-        let knows_answers = package.interactor.is_some()
-            || package.most_passes.is_some()
+        let knows_answers = package.checking.interactor.is_some()
+            || package.checking.most_passes.is_some()
             || session.stand_ins.checker.is_some();
         let is_unchecked = trusted.is_none() && !knows_answers;
         let generator = Generator::new(generator);
@@ -160,7 +160,7 @@ impl Args {
         if filter.is_empty() || validator.is_some() {
             model.constraints.clear();
         }
-        let mut validators = package.validators.clone();
+        let mut validators = package.programs.validators.clone();
         if let Some(source) = validator {
             (validators, model.validator_args) =
                 (vec![Validator { source, valid_statuses: &[0, 42] }], Vec::new());

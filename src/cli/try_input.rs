@@ -12,6 +12,8 @@ use super::matching::problem_around;
 use super::session::Session;
 use super::stress::require_sound;
 use super::{Exit, output};
+use crate::base::units::show_time;
+use crate::base::verdict::Verdict;
 use crate::compare::Mode;
 use crate::engine::{Case, Job, Observed, Purpose, Runner};
 use crate::problem::{Data, Package, Source, Test};
@@ -19,8 +21,6 @@ use crate::record::TestResult;
 use crate::report::terminal::failure;
 use crate::report::terminal::style::{self, DIM, paint};
 use crate::report::{Format, inert};
-use crate::units::show_time;
-use crate::verdict::Verdict;
 
 const TYPED: &str = "-";
 
@@ -55,7 +55,7 @@ pub fn run(session: &Session, source: &Source, input: &Path, debug: bool) -> any
     let test = Test::default();
     let case = problem.extra_case(&test)?;
     let is_json = session.flags.format == Format::Json;
-    let uses_files = package.input_file.is_some() || package.output_file.is_some();
+    let uses_files = package.running.input_file.is_some() || package.running.output_file.is_some();
     let observed = match runner {
         Err(failure) => {
             let failed = opened.failed(&failure.unless_interrupted()?);
@@ -77,8 +77,10 @@ pub fn run(session: &Session, source: &Source, input: &Path, debug: bool) -> any
             };
             runner.observe(Case { input: Data::Bytes(&bytes), ..case })?
         }
-        Ok(runner) => runner
-            .observe(Case { input: Data::File { path: input, binary: package.binary }, ..case })?,
+        Ok(runner) => runner.observe(Case {
+            input: Data::File { path: input, binary: package.running.binary },
+            ..case
+        })?,
     };
     let verdict = observed.result.verdict;
     if is_json {

@@ -4,10 +4,10 @@ use super::output::Outputs;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags};
+use crate::base::failure::Blame;
+use crate::base::finding::{Finding, Scope};
 use crate::engine::Purpose;
-use crate::failure::Blame;
-use crate::finding::{Finding, Scope};
-use crate::verify::{Options, verify};
+use crate::workflow::verify::{Options, verify};
 
 /// Check the problems themselves: data, validators, labelled solutions and limits
 #[derive(clap::Args)]

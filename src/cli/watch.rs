@@ -9,15 +9,15 @@ use std::path::{Path, PathBuf};
 use super::output::{self, Outputs};
 use super::session::Session;
 use super::{Exit, Flags, is_interruption, run};
-use crate::cancel::{Cancel, Interrupted};
-use crate::config::Config;
+use crate::base::cancel::{Cancel, Interrupted};
+use crate::base::verdict::Verdict;
 use crate::engine::Job;
+use crate::language::config::Config;
 use crate::problem::Source;
 use crate::record::Record;
 use crate::report::inert;
 use crate::report::terminal::style::{CYAN, DIM, paint};
-use crate::verdict::Verdict;
-use crate::watch::{self, Watched};
+use crate::workflow::watch::{self, Watched};
 
 /// The tests that failed when they last ran: by problem, submission and name, as indices shift.
 #[derive(Default)]

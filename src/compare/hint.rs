@@ -13,7 +13,7 @@ use super::ordered::{self, Mismatch};
 use super::rule::{Dialect, Mode, Rule};
 use super::stream::{Offsets, Pair, is_space};
 use super::unordered::{self, LineKey};
-use crate::message::Note;
+use crate::base::message::Note;
 
 type Hint = Option<&'static str>;
 

@@ -24,8 +24,8 @@ mod unordered;
 
 use std::io::{self, Read, Seek};
 
-use crate::failure::Failure;
-use crate::message::{Message, Note};
+use crate::base::failure::Failure;
+use crate::base::message::{Message, Note};
 use criteria::{Criteria, Spacing};
 pub use excerpt::Excerpt;
 use fold::Folding;

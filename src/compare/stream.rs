@@ -3,7 +3,7 @@
 use std::io::{self, Read, Seek, SeekFrom};
 
 use super::fold::Folding;
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 /// The most of one token or line that is looked at in one go.
 pub const PIECE: usize = 64 * 1024;

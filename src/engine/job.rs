@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::Ready;
 use super::prepare::TestLimits;
-use crate::build::BuildFor;
+use crate::base::units::ByteSize;
+use crate::compile::BuildFor;
 use crate::problem::Source;
 use crate::record::{Journal, TestResult};
-use crate::units::ByteSize;
 
 const LEAST_TRUSTED_TIME: Duration = Duration::from_secs(10);
 /// Sanitizers take a few times the time and memory.
@@ -81,7 +81,7 @@ impl Job {
         Self {
             name: package.name_of(&source),
             is_trusted: true,
-            least_time_limit: package.time_limit.unwrap_or_default().max(LEAST_TRUSTED_TIME),
+            least_time_limit: package.limits.time.unwrap_or_default().max(LEAST_TRUSTED_TIME),
             ..Self::new(problem, source)
         }
     }

@@ -11,6 +11,7 @@ mod running;
 mod schedule;
 mod scoring;
 mod setup;
+pub mod shard;
 mod steady;
 mod submission;
 
@@ -20,17 +21,17 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 use std::time::Instant;
 
-use crate::build::{Builder, Program, Toolchains};
-use crate::cancel::{Cancel, Interrupted};
-use crate::failure::Failure;
-use crate::lexer::Syntax;
+use crate::base::cancel::{Cancel, Interrupted};
+use crate::base::failure::Failure;
+use crate::base::verdict::Verdict;
+use crate::compile::{Builder, Program, Toolchains};
+use crate::language::lexer::Syntax;
 use crate::problem::Source;
 use crate::record::{SubmissionResult, TestResult};
 use crate::sandbox::{self, Level, Limits, Shortfall};
-use crate::verdict::Verdict;
-pub use checking::{Checking, Decision, Validation, ValidatorOutcome, Validators};
+pub use checking::{Checking, Ruling, Validation, ValidatorOutcome, Validators};
 pub use job::{Job, Stop};
-pub use prepare::{Case, Outline, Overrides, Prepared, Purpose, Ready, Selection, Task};
+pub use prepare::{Case, Overrides, Prepared, Purpose, Ready, Resolved, Selection, Task};
 pub use prepare::{bounding_time, least_limit, needed_time};
 pub use running::evidence::test_data;
 pub use running::{DEFAULT_OUTPUT_LIMIT, Observed, Runner};
@@ -164,7 +165,7 @@ impl Engine {
         items: &[T],
         work: impl Fn(&T) -> R + Sync,
     ) -> Vec<R> {
-        crate::parallel::map(self.workers, items, work)
+        crate::base::parallel::map(self.workers, items, work)
     }
 
     fn alongside_others<T>(&self, work: impl FnOnce() -> T) -> T {

@@ -2,11 +2,11 @@
 //! may read them even where every failing test is hidden.
 
 use super::{Engine, Job};
-use crate::build::Remarks;
-use crate::diagnosis::{self, Origin};
-use crate::message::Note;
+use crate::base::message::Note;
+use crate::base::verdict::Verdict;
+use crate::compile::Remarks;
+use crate::language::diagnosis::{self, Origin};
 use crate::record::SubmissionResult;
-use crate::verdict::Verdict;
 
 pub fn notes(
     engine: &Engine,

@@ -12,9 +12,9 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use super::queue::{TestQueue, Turn};
 use super::reuse::ResultKeys;
 use super::{Engine, Job, Judged, Observer, Runner, steady, submission};
-use crate::cancel::Interrupted;
-use crate::failure::Failure;
-use crate::parallel::{lock, on_threads};
+use crate::base::cancel::Interrupted;
+use crate::base::failure::Failure;
+use crate::base::parallel::{lock, on_threads};
 use crate::record::SubmissionResult;
 
 #[derive(Default)]
@@ -275,9 +275,9 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::build::Builder;
-    use crate::cache::Cache;
-    use crate::cancel::Cancel;
+    use crate::base::cancel::Cancel;
+    use crate::compile::Builder;
+    use crate::compile::cache::Cache;
     use crate::engine::Ready;
     use crate::problem::{Package, Source};
     use crate::sandbox::Sandbox;

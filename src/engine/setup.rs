@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, RwLock};
 use encoding_rs::Encoding;
 
 use super::Engine;
-use crate::build::Builder;
-use crate::cache::Cache;
-use crate::cancel::Cancel;
-use crate::config::Config;
+use crate::base::cancel::Cancel;
+use crate::compile::Builder;
+use crate::compile::cache::Cache;
+use crate::language::config::Config;
 use crate::problem::Package;
 use crate::sandbox::{Exposure, Level, Sandbox};
 

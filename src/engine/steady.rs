@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 
 use super::{Case, Engine, Ready};
-use crate::cancel::Interrupted;
-use crate::failure::Failure;
+use crate::base::cancel::Interrupted;
+use crate::base::failure::Failure;
 use crate::problem::Data;
 use crate::record::TestResult;
 
@@ -20,7 +20,7 @@ impl FileStamp {
             Data::Bytes(_) => None,
         });
         let mut hasher = DefaultHasher::new();
-        let placed = problem.package().files.iter().chain(&case.test.files);
+        let placed = problem.package().running.files.iter().chain(&case.test.files);
         for path in data.chain(placed.map(|(_, path)| path.as_path())) {
             let file = path.metadata().ok();
             file.map(|it| (it.ino(), it.size(), it.ctime(), it.ctime_nsec())).hash(&mut hasher);

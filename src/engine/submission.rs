@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use super::queue::TestQueue;
 use super::{Engine, Job, Judged, Runner, remarks, scoring};
-use crate::build::{BuildFor, Recipe, Remarks};
-use crate::cancel::Interrupted;
-use crate::failure::Failure;
-use crate::fingerprint::{Fingerprint, Subject};
+use crate::base::cancel::Interrupted;
+use crate::base::failure::Failure;
+use crate::base::fingerprint::{Fingerprint, Subject};
+use crate::base::text;
+use crate::base::verdict::Verdict;
+use crate::compile::{BuildFor, Recipe, Remarks};
 use crate::problem::{Data, Source};
 use crate::record::{SourceText, SubmissionResult};
-use crate::text;
-use crate::verdict::Verdict;
 
 const LONGEST_SOURCE_KEPT: usize = 64 << 10;
 

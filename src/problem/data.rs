@@ -7,8 +7,8 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::SpooledTempFile;
 
+use crate::base::units::ByteSize;
 use crate::sandbox;
-use crate::units::ByteSize;
 
 const CHUNK_BYTES: usize = 64 << 10;
 const LARGEST_HELD_IN_MEMORY: usize = 1 << 20;

@@ -11,11 +11,11 @@ use super::{Listed, MOST_TESTS, Origin, Package, Role, Scoring, Source, StandIns
 use super::{
     cms, editors, foreign, icpc, library_checker, loader, plain, polygon, settings, zipped,
 };
-use crate::archive::Budget;
-use crate::clutter;
-use crate::finding::{Finding, FindingCode};
-use crate::solvers::{self, Builtin};
-use crate::text;
+use crate::base::archive::Budget;
+use crate::base::finding::{Finding, FindingCode};
+use crate::base::paths;
+use crate::base::text;
+use crate::inputs::solvers::{self, Builtin};
 
 const DEEPEST_FOLDER: usize = 32;
 /// A contest's zip may hold one for each problem.
@@ -155,7 +155,7 @@ struct OpenZip {
 impl Search {
     /// Tells whether there is a problem at or below `path`.
     fn visit(&mut self, path: &Path, depth: usize) -> bool {
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
+        let real = paths::destination(path);
         if let Some(&found) = self.visited.get(&real) {
             return found;
         }
@@ -225,7 +225,7 @@ impl Search {
         let is_wanted = |path: &PathBuf| {
             zipped::is_zip(path)
                 && self.open_zips.len() < DEEPEST_ZIP
-                && !clutter::is_clutter(path)
+                && !paths::is_clutter(path)
                 && !self.problems.iter().any(|problem| path.starts_with(&problem.root))
                 && !is_problem(&path.with_extension(""))
         };
@@ -275,9 +275,7 @@ impl Search {
 
 fn is_tool_folder(folder: &Path) -> bool {
     let name = text::file_name(folder);
-    clutter::is_system_name(&name)
-        || clutter::is_library_name(&name)
-        || clutter::is_made_by_tool(folder)
+    paths::is_system_name(&name) || paths::is_library_name(&name) || paths::is_made_by_tool(folder)
 }
 
 /// The defaults and checks that hold in every format.
@@ -310,7 +308,7 @@ fn complete(problem: &mut Package) {
             FindingCode::MissingAnswer.at(&test.input.path, message).hint(hint)
         })
         .collect();
-    if has_all_tests && let Scoring::Groups(groups, _) = &problem.scoring {
+    if has_all_tests && let Scoring::Groups(groups, _) = &problem.worth.scoring {
         findings.extend(groups.iter().filter(|group| group.tests.is_empty()).map(|group| {
             FindingCode::EmptyGroup.at(&root, format!("group `{}` has no test", group.name))
         }));
@@ -323,13 +321,13 @@ fn complete(problem: &mut Package) {
     }
     findings.into_iter().for_each(|finding| problem.report(finding));
 
-    if problem.reference.is_none() {
-        let accepted = problem.solutions.iter().find(|solution| solution.is_accepted());
-        problem.reference = accepted.map(|solution| solution.source.clone());
+    if problem.programs.reference.is_none() {
+        let accepted = problem.programs.solutions.iter().find(|solution| solution.is_accepted());
+        problem.programs.reference = accepted.map(|solution| solution.source.clone());
     }
-    if problem.reference.is_none() {
+    if problem.programs.reference.is_none() {
         let builtin = solvers::all().iter().find(|builtin| is_instance_of(problem, builtin));
-        problem.reference = builtin.map(|it| Source::Builtin(it.name, Role::Solver));
+        problem.programs.reference = builtin.map(|it| Source::Builtin(it.name, Role::Solver));
     }
 }
 

@@ -9,10 +9,10 @@ use serde::Deserialize;
 use super::loader::{self, Loaded, PackageDir};
 use super::yaml::Node;
 use super::{Origin, Package, Test, TestFile};
+use crate::base::text;
+use crate::base::units::parse_time;
 use crate::compare::Mode;
-use crate::config::Config;
-use crate::text;
-use crate::units::parse_time;
+use crate::language::config::Config;
 
 const CPH: &str = "cph";
 const CARGO_COMPETE: &str = "cargo-compete";
@@ -118,8 +118,8 @@ fn load_cph(problem: &mut Package, file: &Path) -> Loaded<()> {
         ));
     }
     problem.title = saved.name;
-    problem.time_limit = saved.time_limit.and_then(|ms| parse_time(&format!("{ms}ms")).ok());
-    problem.memory_limit =
+    problem.limits.time = saved.time_limit.and_then(|ms| parse_time(&format!("{ms}ms")).ok());
+    problem.limits.memory =
         saved.memory_limit.filter(|&mb| mb >= 1.0).and_then(|mb| format!("{mb}MB").parse().ok());
     // cph stores an empty answer until one is typed.
     let test = |(it, number): (&CphTest, usize)| {
@@ -145,14 +145,14 @@ fn load_suite(problem: &mut Package, file: &Path) -> Loaded<()> {
     }
     // As in `2s 500ms`.
     let time = |text: &str| text.split_whitespace().map(parse_time).sum::<Result<Duration, _>>();
-    problem.time_limit = suite.get("timelimit").map(|it| it.parsed(time)).transpose()?;
+    problem.limits.time = suite.get("timelimit").map(|it| it.parsed(time)).transpose()?;
     match suite.get("match") {
         Some(rule) if rule.is_map() => match rule
             .get("Float")
             .and_then(|it| it.any(&["absolute_error", "relative_error"]))
         {
             Some(error) => {
-                problem.comparison.tolerance = Some(
+                problem.checking.comparison.tolerance = Some(
                     error.parsed(|it| it.parse().map_err(|_| format!("{it:?} is no tolerance")))?,
                 )
             }
@@ -162,7 +162,7 @@ fn load_suite(problem: &mut Package, file: &Path) -> Loaded<()> {
         Some(rule) => {
             let modes =
                 [("Lines", Mode::Lines), ("Exact", Mode::Exact), ("SplitWhitespace", Mode::Tokens)];
-            problem.comparison.mode = Some(rule.one_of(&modes)?);
+            problem.checking.comparison.mode = Some(rule.one_of(&modes)?);
         }
         None => {}
     }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::loader::{self, Loaded};
 use super::{Package, plain, settings};
-use crate::text;
+use crate::base::text;
 
 struct Foreign {
     name: &'static str,

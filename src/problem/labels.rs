@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Source;
-use crate::verdict::Verdict;
+use crate::base::verdict::Verdict;
 
 #[derive(Clone, Debug)]
 pub struct Solution {

@@ -11,9 +11,9 @@ use super::{
     Checker, Code, Origin, Package, PointScale, Protocol, Solution, Source, Test, TestFile,
     Validator,
 };
-use crate::text;
-use crate::units::{ByteSize, Written};
-use crate::verdict::Verdict::{self, Ac, Mle, Pe, Re, Tle, Wa};
+use crate::base::text;
+use crate::base::units::{ByteSize, Written};
+use crate::base::verdict::Verdict::{self, Ac, Mle, Pe, Re, Tle, Wa};
 
 pub const FORMAT: &str = "Library Checker";
 const FILE_NAME: &str = "info.toml";
@@ -72,11 +72,11 @@ pub fn load(problem: &mut Package) -> Loaded<()> {
     let info: Info = text::parse_toml(&loader::read(&path)?)
         .map_err(|(line, why)| loader::bad(&path, line, why))?;
     problem.title = info.title;
-    problem.time_limit = Some(info.timelimit.0);
-    (problem.memory_limit, problem.output_limit) =
+    problem.limits.time = Some(info.timelimit.0);
+    (problem.limits.memory, problem.limits.output) =
         (Some(ByteSize::mib(1024)), Some(ByteSize::mib(256)));
-    problem.tool_limits.time = Duration::from_secs(60);
-    problem.binary = true;
+    problem.limits.tools.time = Duration::from_secs(60);
+    problem.running.binary = true;
 
     let header = params_header(&info.params).map_err(|why| loader::bad(&path, None, why))?;
     dir.reach.made_headers = vec![(dir.real_root.join("params.h"), header)];
@@ -85,9 +85,10 @@ pub fn load(problem: &mut Package) -> Loaded<()> {
     let code = |name: &str| dir.code(&dir.named(name, &path)?);
 
     let source = Source::Code(code(info.checker.as_deref().unwrap_or("checker.cpp"))?);
-    problem.checkers = vec![Checker { source, protocol: Protocol::Testlib(PointScale::Fraction) }];
+    problem.checking.checkers =
+        vec![Checker { source, protocol: Protocol::Testlib(PointScale::Fraction) }];
     let source = Source::Code(code(info.verifier.as_deref().unwrap_or("verifier.cpp"))?);
-    problem.validators = vec![Validator { source, valid_statuses: &[0] }];
+    problem.programs.validators = vec![Validator { source, valid_statuses: &[0] }];
 
     let main = Labelled { name: REFERENCE.into(), ..Labelled::default() };
     for labelled in
@@ -98,7 +99,7 @@ pub fn load(problem: &mut Package) -> Loaded<()> {
             own.reach.linked = vec![code("grader/grader.cpp")?.path];
             own.reach.include_folders.push(dir.root.join("grader"));
         }
-        problem.solutions.push(labelled.solution(own));
+        problem.programs.solutions.push(labelled.solution(own));
     }
 
     loader::check_test_count(info.tests.iter().map(|it| it.number as usize).sum(), &path)?;

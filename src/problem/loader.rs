@@ -6,10 +6,11 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{Code, MOST_TESTS, Origin, Package, Reach, Source, TestFile};
-use crate::config::Config;
-use crate::finding::{Finding, FindingCode};
-use crate::text;
-use crate::units::decimal;
+use crate::base::finding::{Finding, FindingCode};
+use crate::base::paths;
+use crate::base::text;
+use crate::base::units::decimal;
+use crate::language::config::Config;
 
 pub type Loaded<T> = Result<T, Box<Finding>>;
 
@@ -109,13 +110,13 @@ impl PackageDir {
     }
 
     fn passes_over(&self, path: &Path) -> bool {
-        is_clutter(path) || (self.is_absent)(path)
+        is_passed_over(path) || (self.is_absent)(path)
     }
 
     /// What counts as absent in one of the package's folders, other than clutter.
     pub fn absent_in(&self, folder: &str) -> impl Iterator<Item = PathBuf> {
         let walk = WalkDir::new(self.root.join(folder)).follow_root_links(false).into_iter();
-        let paths = walk.filter_entry(|it| !is_clutter(it.path())).flatten();
+        let paths = walk.filter_entry(|it| !is_passed_over(it.path())).flatten();
         paths.map(|it| it.into_path()).filter(|path| (self.is_absent)(path))
     }
 
@@ -147,8 +148,8 @@ pub fn is_there(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-fn is_clutter(path: &Path) -> bool {
-    crate::clutter::is_clutter_or_backup(path) || text::file_name(path).starts_with('-')
+fn is_passed_over(path: &Path) -> bool {
+    paths::is_clutter_or_backup(path) || text::file_name(path).starts_with('-')
 }
 
 pub fn extension(path: &Path) -> &str {

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::Package;
-use crate::text;
+use crate::base::paths;
+use crate::base::text;
 
 /// The indices of the problems that fit equally well; none if nothing fits.
 #[derive(Debug, PartialEq)]
@@ -55,11 +56,10 @@ impl Matcher {
 
     /// The only problem; else the one named in the file's name; else in its nearest folder's.
     pub fn find(&self, path: &Path) -> Result<usize, NoMatch> {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let (root, current) = (real(&self.root), real(".".as_ref()));
+        let (root, current) = (paths::destination(&self.root), paths::destination(".".as_ref()));
         // A folder that holds every problem, or lies above the current one, is named for other things.
         let is_telling = |folder: &&Path| {
-            let folder = real(folder);
+            let folder = paths::destination(folder);
             let is_above = current.starts_with(&folder) && current != folder;
             !root.starts_with(&folder) && (!is_above || folder.starts_with(&root))
         };

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-pub use crate::config::is_header;
+pub use crate::language::config::is_header;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -59,7 +59,7 @@ impl Source {
 
     pub fn is_checktestdata(&self) -> bool {
         let extension = self.path().filter(|path| !path.is_dir()).and_then(Path::extension);
-        extension.is_some_and(|it| it.eq_ignore_ascii_case(crate::checktestdata::EXTENSION))
+        extension.is_some_and(|it| it.eq_ignore_ascii_case(crate::inputs::checktestdata::EXTENSION))
     }
 
     pub fn path(&self) -> Option<&Path> {

@@ -54,7 +54,7 @@ pub enum Dependency {
 #[derive(Clone, Debug)]
 pub struct LegacyGroup {
     pub name: String,
-    pub members: Vec<Member>,
+    pub members: Vec<GroupMember>,
     /// The members after the first rejected one are skipped.
     pub stops_on_reject: bool,
     pub scorer: Scorer,
@@ -65,7 +65,7 @@ pub struct LegacyGroup {
 }
 
 #[derive(Clone, Debug)]
-pub enum Member {
+pub enum GroupMember {
     Test(usize),
     Group(Box<LegacyGroup>),
 }
@@ -132,9 +132,9 @@ impl Scoring {
 
 impl LegacyGroup {
     /// Whether its scorer leaves a member out.
-    pub fn ignores(&self, member: &Member) -> bool {
+    pub fn ignores(&self, member: &GroupMember) -> bool {
         matches!(self.scorer, Scorer::Default { ignore_sample: true, .. })
-            && matches!(member, Member::Group(group) if group.name == "sample")
+            && matches!(member, GroupMember::Group(group) if group.name == "sample")
     }
 
     /// `None` if only running a custom scorer could tell.
@@ -142,16 +142,16 @@ impl LegacyGroup {
         let Scorer::Default { score: fold, .. } = self.scorer else { return None };
         let scores =
             self.members.iter().filter(|it| !self.ignores(it)).map(|member| match member {
-                Member::Test(_) => Some(self.accept_score),
-                Member::Group(group) => group.score_if_all_accepted(),
+                GroupMember::Test(_) => Some(self.accept_score),
+                GroupMember::Group(group) => group.score_if_all_accepted(),
             });
         Some(fold.of(scores.collect::<Option<Vec<_>>>()?))
     }
 
     fn renumber(&mut self, chosen: &[usize]) {
         self.members.retain_mut(|member| match member {
-            Member::Test(test) => chosen.binary_search(test).map(|new| *test = new).is_ok(),
-            Member::Group(group) => {
+            GroupMember::Test(test) => chosen.binary_search(test).map(|new| *test = new).is_ok(),
+            GroupMember::Group(group) => {
                 group.renumber(chosen);
                 !group.members.is_empty()
             }

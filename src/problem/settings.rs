@@ -9,17 +9,19 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::assignment::{Assignment, ExitStatus, Make, language_id};
 use super::loader::{MOST_POINTS, PackageDir};
+use super::source_rules::{ExitStatus, Make, SourceRules, language_id};
 use super::{
     Aggregation, Checker, Code, Constraints, Fold, Group, Include, Origin, Package, PointScale,
     Protocol, Role, Scoring, Source, TestPattern, Validator, unit_tests,
 };
+use crate::base::finding::{Finding, FindingCode};
+use crate::base::paths;
+use crate::base::text;
+use crate::base::units::{ByteSize, Written};
 use crate::compare::{Mode, Stated, Tolerance};
-use crate::config::Words;
-use crate::finding::{Finding, FindingCode};
-use crate::units::{ByteSize, Written};
-use crate::{solvers, text};
+use crate::inputs::solvers;
+use crate::language::config::Words;
 
 pub const FILE_NAME: &str = "problem.toml";
 /// Everything in these is for the contestants.
@@ -168,7 +170,7 @@ pub fn apply(problem: &mut Package) -> Result<(), Box<Finding>> {
             (path.strip_prefix(&problem.root).unwrap_or(&path).to_owned(), path)
         };
         let files = if named.is_dir() { dir.files(&named)? } else { vec![(PathBuf::new(), named)] };
-        problem.files.extend(files.into_iter().map(inside).collect::<Vec<_>>());
+        problem.running.files.extend(files.into_iter().map(inside).collect::<Vec<_>>());
     }
     (generate::apply(problem, &dir, &settings.generate, settings.interactor.is_some()))
         .and_then(|()| settings.apply_programs(problem, &dir))
@@ -193,13 +195,13 @@ impl Settings {
     fn apply_basics(&self, problem: &mut Package) {
         problem.title = self.title.clone().or(problem.title.take());
         problem.aliases.extend(self.aliases.iter().map(Name::text));
-        problem.time_limit = self.time_limit.map(|it| it.0).or(problem.time_limit);
-        problem.memory_limit = self.memory_limit.map(|it| it.0).or(problem.memory_limit);
-        problem.output_limit = self.output_limit.map(|it| it.0).or(problem.output_limit);
-        problem.tool_limits.time =
-            self.checker_time_limit.map_or(problem.tool_limits.time, |it| it.0);
-        problem.allowances.clone_from(&self.allowances);
-        problem.binary = self.binary.unwrap_or(problem.binary);
+        problem.limits.time = self.time_limit.map(|it| it.0).or(problem.limits.time);
+        problem.limits.memory = self.memory_limit.map(|it| it.0).or(problem.limits.memory);
+        problem.limits.output = self.output_limit.map(|it| it.0).or(problem.limits.output);
+        problem.limits.tools.time =
+            self.checker_time_limit.map_or(problem.limits.tools.time, |it| it.0);
+        problem.limits.allowances.clone_from(&self.allowances);
+        problem.running.binary = self.binary.unwrap_or(problem.running.binary);
         problem.allowed_warnings.clone_from(&self.allow);
         if let Some(Handout { lacks }) = &self.handout {
             problem.notes.push("this is a handout, so only the visible tests ran".into());
@@ -212,14 +214,14 @@ impl Settings {
     fn apply_programs(&self, problem: &mut Package, dir: &PackageDir) -> Result<(), String> {
         let root = problem.root.clone();
         if let Some(name) = &self.reference {
-            problem.reference = Some(program(dir, "reference", name, Role::Solver)?);
+            problem.programs.reference = Some(program(dir, "reference", name, Role::Solver)?);
         }
         if let Some(name) = &self.generator {
-            problem.generator = Some(program(dir, "generator", name, Role::Generator)?);
+            problem.programs.generator = Some(program(dir, "generator", name, Role::Generator)?);
         }
         if let Some(name) = &self.validator {
             let source = program(dir, "validator", name, Role::Validator)?;
-            problem.validators = vec![Validator { source, valid_statuses: &[0, 42] }];
+            problem.programs.validators = vec![Validator { source, valid_statuses: &[0, 42] }];
             problem.tests.iter_mut().for_each(|test| test.validator_args.clear());
         }
         let module = unit_tests::module(self.module.as_deref())?;
@@ -228,7 +230,7 @@ impl Settings {
                 let path = file_in(&root, "graders", name)?;
                 Ok((PathBuf::from(text::file_name(&path)), path))
             };
-            problem.includes = vec![Include {
+            problem.building.includes = vec![Include {
                 files: self.graders.iter().map(file).collect::<Result<_, String>>()?,
                 submission_stem: Some(module.clone()),
                 ..Include::default()
@@ -239,9 +241,9 @@ impl Settings {
     }
 
     fn apply_judging(&self, problem: &mut Package, dir: &PackageDir) -> Result<(), String> {
-        problem.comparison =
+        problem.checking.comparison =
             Stated { mode: self.compare, tolerance: self.tolerance, ignore_case: self.ignore_case };
-        problem.comparison.rule().map_err(|error| error.to_string())?;
+        problem.checking.comparison.rule().map_err(|error| error.to_string())?;
         let protocol = match self.protocol.unwrap_or(ProtocolName::Testlib) {
             ProtocolName::Testlib => Protocol::Testlib(PointScale::FractionOrPercent),
             ProtocolName::Icpc => Protocol::Icpc { must_score: false },
@@ -251,7 +253,7 @@ impl Settings {
             Ok::<_, String>(Checker { source: own_program(dir, key, name)?, protocol })
         };
         if let Some(name) = self.checker.as_ref().filter(|_| problem.stand_ins.checker.is_none()) {
-            problem.checkers = vec![checker("checker", name)?];
+            problem.checking.checkers = vec![checker("checker", name)?];
         }
         if let Some(name) =
             self.interactor.as_ref().filter(|_| problem.stand_ins.interactor.is_none())
@@ -265,7 +267,7 @@ impl Settings {
                         "an icpc interactor gives the verdict itself; drop `checker`".into()
                     );
                 }
-                _ => problem.interactor = Some(checker("interactor", name)?),
+                _ => problem.checking.interactor = Some(checker("interactor", name)?),
             }
             for test in
                 problem.tests.iter_mut().filter(|test| test.answer.origin == Origin::Missing)
@@ -283,11 +285,11 @@ impl Settings {
                     "`passes` is from 2 to 100, and needs an icpc checker or interactor".into()
                 );
             }
-            problem.most_passes = Some(passes);
+            problem.checking.most_passes = Some(passes);
         }
         for (key, name, slot) in [
-            ("input_file", &self.input_file, &mut problem.input_file),
-            ("output_file", &self.output_file, &mut problem.output_file),
+            ("input_file", &self.input_file, &mut problem.running.input_file),
+            ("output_file", &self.output_file, &mut problem.running.output_file),
         ] {
             let Some(name) = name else { continue };
             if name.contains(['/', '\0']) || matches!(name.as_str(), "." | "..") {
@@ -314,7 +316,7 @@ impl Settings {
             Some(CheckerPoints::Fraction) => PointScale::Fraction,
             Some(CheckerPoints::Points) => PointScale::Absolute,
         };
-        let checkers = problem.checkers.iter_mut().chain(&mut problem.interactor);
+        let checkers = problem.checking.checkers.iter_mut().chain(&mut problem.checking.interactor);
         let testlib = checkers.filter(|it| matches!(it.protocol, Protocol::Testlib(_)));
         match testlib.map(|it| it.protocol = Protocol::Testlib(scale)).count() {
             0 => Err("`checker_points` needs a testlib checker or interactor".into()),
@@ -331,7 +333,7 @@ impl Settings {
         }
         match (&self.build, &self.executable) {
             (None, Some(_)) => return Err("`executable` needs build = \"make\"".into()),
-            (Some(_), _) if !problem.includes.is_empty() => {
+            (Some(_), _) if !problem.building.includes.is_empty() => {
                 let reason = "a submission's own Makefile could leave the graders out";
                 return Err(format!("{reason}; drop `build` or `graders`"));
             }
@@ -339,15 +341,15 @@ impl Settings {
         }
         let secrets: Vec<_> = problem.secret_files().collect();
         if let Some((name, _)) =
-            problem.files.iter().find(|(_, path)| secrets.contains(&path.as_path()))
+            problem.running.files.iter().find(|(_, path)| secrets.contains(&path.as_path()))
         {
             return Err(format!(
                 "`files` would give every program {}, which is a test or a solution",
                 name.display()
             ));
         }
-        (problem.points, problem.exit_status) = (self.points, self.exit_status);
-        problem.assignment = Assignment {
+        (problem.worth.points, problem.running.exit_status) = (self.points, self.exit_status);
+        problem.building.rules = SourceRules {
             languages: self.languages.iter().map(|it| language_id(it)).collect(),
             flags: self.flags.iter().map(|(id, flags)| (language_id(id), flags.clone())).collect(),
             make: self
@@ -405,8 +407,8 @@ impl Settings {
         }
         if !groups.is_empty() {
             problem.tests.iter_mut().for_each(|test| test.points = None);
-            problem.scoring = Scoring::Groups(groups, Fold::Sum);
-            problem.dependency = super::Dependency::MustPass;
+            problem.worth.scoring = Scoring::Groups(groups, Fold::Sum);
+            problem.worth.dependency = super::Dependency::MustPass;
         }
         Ok(())
     }
@@ -433,9 +435,8 @@ fn own_program(dir: &PackageDir, key: &str, name: &str) -> Result<Source, String
     let folders = [root].into_iter().chain(path.parent().filter(|parent| *parent != root));
     let files = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
 
-    let is_header = |file: &PathBuf| {
-        super::is_header(file) && file.canonicalize().is_ok_and(|it| it.starts_with(&dir.real_root))
-    };
+    let is_header =
+        |file: &PathBuf| super::is_header(file) && file.exists() && paths::lies_in(file, root);
     let support = files.map(|entry| entry.path()).filter(is_header).collect();
     Ok(Source::Code(Code {
         path,

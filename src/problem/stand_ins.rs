@@ -20,10 +20,10 @@ impl Package {
 
     pub(super) fn take_stand_ins(&mut self) {
         let StandIns { checker, interactor, input_file, output_file } = self.stand_ins.clone();
-        self.input_file = input_file.or(self.input_file.take());
-        self.output_file = output_file.or(self.output_file.take());
+        self.running.input_file = input_file.or(self.running.input_file.take());
+        self.running.output_file = output_file.or(self.running.output_file.take());
         if interactor.is_some() {
-            (self.interactor, self.checkers) = (interactor, Vec::new());
+            (self.checking.interactor, self.checking.checkers) = (interactor, Vec::new());
             // An interactor may make up its own test.
             if self.tests.is_empty() {
                 let input = TestFile { origin: Origin::Absent, ..TestFile::default() };
@@ -40,7 +40,7 @@ impl Package {
             unanswered.for_each(|test| test.answer.origin = Origin::Absent);
         }
         if let Some(checker) = checker {
-            self.checkers = vec![checker];
+            self.checking.checkers = vec![checker];
         }
     }
 }

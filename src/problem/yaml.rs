@@ -11,7 +11,7 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::Spanned;
 
 use super::loader::{self, Loaded};
-use crate::finding::Finding;
+use crate::base::finding::Finding;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -46,7 +46,7 @@ impl Node {
         let raw: Option<Spanned<Raw>> = serde_saphyr::from_str_with_options(text, options)
             .map_err(|error| {
                 let line = error.location().map(|it| it.line());
-                let said = crate::text::clip(&error.to_string(), 200);
+                let said = crate::base::text::clip(&error.to_string(), 200);
                 loader::bad(path, line, format!("this is not valid YAML: {said}"))
             })?;
         let blank = Self::empty(path);
@@ -176,7 +176,7 @@ impl Node {
         self.parsed(|text| {
             let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
             chosen.map(|(_, value)| *value).ok_or_else(|| {
-                let names = crate::text::list(choices.iter().map(|(name, _)| name));
+                let names = crate::base::text::list(choices.iter().map(|(name, _)| name));
                 format!("{text:?} is none of {names}")
             })
         })

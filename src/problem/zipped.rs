@@ -7,12 +7,12 @@ use encoding_rs::Encoding;
 
 use super::loader::{Loaded, extension};
 use super::{MOST_TESTS, discover, foreign, settings};
-use crate::archive::{self, ArchiveError, Budget};
-use crate::clutter::is_clutter;
-use crate::config::Config;
-use crate::finding::FindingCode;
+use crate::base::archive::{self, ArchiveError, Budget};
+use crate::base::finding::FindingCode;
+use crate::base::paths::is_clutter;
+use crate::base::units::ByteSize;
+use crate::language::config::Config;
 use crate::sandbox::Staging;
-use crate::units::ByteSize;
 
 const MARKERS: &[&str] =
     &[settings::FILE_NAME, "problem.yaml", "domjudge-problem.ini", "problem.xml", "task.yaml"];

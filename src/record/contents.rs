@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Record, Status};
-use crate::text::{self, count};
+use crate::base::text::{self, count};
 
 #[derive(Default)]
 pub struct Contents {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Millis, Record};
-use crate::units::show_time;
+use crate::base::units::show_time;
 
 /// What one solution asks of the problem's time limit, margins included.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{clip, count};
+use crate::base::text::{clip, count};
 
 /// A longer input is not quoted within a sentence.
 const LONGEST_QUOTED_INPUT: usize = 40;

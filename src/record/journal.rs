@@ -13,7 +13,7 @@ use std::sync::{Mutex, PoisonError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::store;
+use crate::base::store;
 
 const KEY_DIGITS: usize = 32;
 
@@ -110,8 +110,8 @@ impl Journal {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::verdict::Verdict;
     use crate::record::TestResult;
-    use crate::verdict::Verdict;
 
     #[test]
     fn a_file_cut_anywhere_keeps_its_whole_lines_and_takes_more() {

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::store;
+use crate::base::store;
 
 const KEPT_FOLDER: &str = "kept";
 

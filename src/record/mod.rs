@@ -22,13 +22,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::failure::{Blame, Failure};
+use crate::base::finding::Finding;
+use crate::base::message::{Message, Note, Reader};
+use crate::base::units::ByteSize;
+use crate::base::verdict::Verdict;
 use crate::compare::Excerpt;
-use crate::failure::{Blame, Failure};
-use crate::finding::Finding;
-use crate::message::{Message, Note, Reader};
 use crate::sandbox::Level;
-use crate::units::ByteSize;
-use crate::verdict::Verdict;
 pub use class::{Attention, Change, Class, Concern, Moment, SourceText, Student};
 pub use contents::Contents;
 pub use fitting::{FittingLimits, LimitBound};

@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::{Class, FORMAT, PolicyFiles, Record, SubmissionResult, Workflow};
-use crate::text::{count, read_bytes};
-use crate::units::ByteSize;
-use crate::verdict::Verdict;
+use crate::base::text;
+use crate::base::text::{count, read_bytes};
+use crate::base::units::ByteSize;
+use crate::base::verdict::Verdict;
 
 /// The record's name in a folder of results.
 pub const FILE_NAME: &str = "results.json";
@@ -35,7 +36,7 @@ pub fn read(path: &Path) -> Result<Record, Unreadable> {
 /// is wrong with a record is left for [`read`] to say.
 pub fn policy_files(folder: &Path) -> PolicyFiles {
     #[derive(Deserialize)]
-    struct Outline {
+    struct Head {
         class: ClassOutline,
     }
     #[derive(Deserialize)]
@@ -43,7 +44,7 @@ pub fn policy_files(folder: &Path) -> PolicyFiles {
         policy_files: PolicyFiles,
     }
     let bytes = read_bytes(&folder.join(FILE_NAME), LARGEST_FILE).unwrap_or_default();
-    let outline = serde_json::from_str::<Outline>(&encoding_rs::UTF_8.decode(&bytes).0);
+    let outline = serde_json::from_str::<Head>(&text::utf8(&bytes));
     outline.map(|outline| outline.class.policy_files).unwrap_or_default()
 }
 
@@ -53,7 +54,7 @@ fn parse(bytes: &[u8]) -> Result<Record, String> {
         format: u32,
     }
     // PowerShell's `>` writes UTF-16, and Notepad may add a byte order mark.
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text::Decoded { text, encoding, is_malformed } = text::decode(bytes, encoding_rs::UTF_8);
     let mut record: Record = serde_json::from_str(&text).or_else(|error| {
         // A newer format need not have this one's shape.
         if let Ok(Version { format }) = serde_json::from_str(&text) {

@@ -1,9 +1,9 @@
 //! The comment cell of a Moodle worksheet.
 
 use super::{inert, steps};
-use crate::gradebook::Row;
+use crate::base::verdict::Verdict;
+use crate::class::gradebook::Row;
 use crate::record::Scale;
-use crate::verdict::Verdict;
 
 /// A worksheet that is downloaded after an upload holds the earlier line, which is known by this.
 const OPENING: &str = "[Results: ";

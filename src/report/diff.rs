@@ -36,7 +36,8 @@ impl Side {
 
 /// Such as `95 more lines`, where the excerpt is not the end.
 pub fn rest(excerpt: &Excerpt) -> Option<String> {
-    (excerpt.more_lines > 0).then(|| crate::text::count(excerpt.more_lines as usize, "more line"))
+    (excerpt.more_lines > 0)
+        .then(|| crate::base::text::count(excerpt.more_lines as usize, "more line"))
 }
 
 pub fn lines(expected: &Excerpt, actual: &Excerpt) -> Vec<Line> {

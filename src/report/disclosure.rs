@@ -5,9 +5,9 @@
 
 use super::exhibit::Exhibits;
 use super::inert;
+use crate::base::units::{decimal, show_time};
+use crate::base::verdict::Verdict;
 use crate::record::{Status, SubmissionResult, TestResult};
-use crate::units::{decimal, show_time};
-use crate::verdict::Verdict;
 
 pub struct OpenResult {
     pub problem: String,

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::diagnosis::crash;
+use crate::base::verdict::Verdict;
+use crate::language::diagnosis::crash;
 use crate::record::{SubmissionResult, TestResult};
-use crate::verdict::Verdict;
 
 /// `add.c:7`, `"add.py", line 7` or `add.cs(7,`, from the file's extension on.
 static LINE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {

@@ -7,7 +7,7 @@ use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipWriter};
 
 use super::feedback;
-use crate::gradebook::{Gradebook, Row};
+use crate::class::gradebook::{Gradebook, Row};
 use crate::record::{Student, SubmissionResult};
 
 const PAGE: &str = "feedback.html";

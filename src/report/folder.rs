@@ -5,9 +5,9 @@ use std::path::Path;
 use std::thread;
 
 use super::{feedback, feedback_zip, grades, html, json, upload};
-use crate::gradebook::Gradebook;
+use crate::base::store::replace;
+use crate::class::gradebook::Gradebook;
 use crate::record::stored;
-use crate::store::replace;
 
 pub const UPLOAD_FILE: &str = "upload.csv";
 const FEEDBACK_ZIP: &str = "feedback.zip";

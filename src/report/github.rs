@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use super::inert;
-use crate::finding::Severity;
+use crate::base::finding::Severity;
+use crate::base::text::{clip, count};
 use crate::record::{Record, Workflow};
-use crate::text::{clip, count};
 
 const LONGEST_MESSAGE: usize = 2000;
 

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::disclosure::{OpenResult, OpenTest, points};
 use super::{inert, steps};
-use crate::gradebook::{Cell, Gradebook, Row};
+use crate::base::text::list;
+use crate::base::verdict::Verdict;
+use crate::class::gradebook::{Cell, Gradebook, Row};
 use crate::record::{Record, Status, Student, Workflow};
-use crate::text::list;
-use crate::verdict::Verdict;
 
 #[derive(Serialize)]
 struct Document {

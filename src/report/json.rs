@@ -9,8 +9,8 @@ use std::io::{self, BufWriter, Write};
 use serde::Serialize;
 
 use super::steps;
-use crate::finding::Finding;
-use crate::gradebook::{Cell, Decided, Gradebook, Row};
+use crate::base::finding::Finding;
+use crate::class::gradebook::{Cell, Decided, Gradebook, Row};
 use crate::record::{
     Attention, Change, Class, Host, PolicyFiles, Record, RosterSheet, ShardInfo, SharedInputs,
     Similarity, Student, SubmissionResult, TestData, Workflow,

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::inert;
-use crate::finding::{Finding, Severity};
+use crate::base::finding::{Finding, Severity};
+use crate::base::verdict::Verdict;
 use crate::record::{Record, Status, SubmissionResult, Workflow};
-use crate::verdict::Verdict;
 
 pub fn write(record: &Record, out: &mut dyn Write) -> io::Result<()> {
     let mut report = Report::new("judge");

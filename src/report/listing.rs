@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::fault::Place;
 use super::inert::document;
-use crate::config::Config;
-use crate::lexer::{self, Kind};
+use crate::language::config::Config;
+use crate::language::lexer::{self, Kind};
 use crate::record::SourceText;
 
 pub struct Listing {

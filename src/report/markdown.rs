@@ -1,10 +1,10 @@
 //! Markdown, for a pull request or a job summary.
 
 use super::{inert, steps};
-use crate::gradebook::Gradebook;
+use crate::base::text::clip;
+use crate::base::units::show_time;
+use crate::class::gradebook::Gradebook;
 use crate::record::{SubmissionResult, Workflow};
-use crate::text::clip;
-use crate::units::show_time;
 
 /// GitHub drops a whole summary that is over 1 MiB.
 const LONGEST_DOCUMENT: usize = 900_000;

@@ -1,5 +1,6 @@
 //! Turns a record into bytes, one file for each format. Nothing here decides anything.
 
+pub mod autograder;
 mod comment;
 pub mod csv;
 pub mod diff;
@@ -25,7 +26,7 @@ pub mod upload;
 
 use std::io::{self, Write};
 
-use crate::gradebook::Gradebook;
+use crate::class::gradebook::Gradebook;
 use crate::record::{Record, Workflow};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -7,8 +7,8 @@ use super::csv::text_cell;
 use super::terminal::grid::Align::{Attached, Left, Name, Right};
 use super::terminal::grid::{Cell, Grid};
 use super::terminal::style::{self, BOLD, CYAN, DIM, paragraph};
+use crate::base::text::count;
 use crate::record::{Lines, Match, SimilarPair, Similarity, Student};
-use crate::text::count;
 
 const BAR_WIDTH: usize = 8;
 const CAUTION: &str = "Similar does not mean copied: read both programs. The report of `judge grade` shows them side by side.";

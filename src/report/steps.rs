@@ -1,8 +1,8 @@
 //! How a grade came about, in the words that every report uses.
 
-use crate::gradebook::{Cell, Decided, Hold, Lateness, Row, rounded};
-use crate::text::count;
-use crate::units::decimal;
+use crate::base::text::count;
+use crate::base::units::decimal;
+use crate::class::gradebook::{Cell, Decided, Hold, Lateness, Row, rounded};
 
 const PLACES: i32 = 2;
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::comment;
-use crate::gradebook::Gradebook;
+use crate::class::gradebook::Gradebook;
 use crate::record::GradeCell;
 
 /// Writes nothing for a record that has no roster.

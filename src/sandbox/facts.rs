@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Shortfall;
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Facts {

@@ -17,7 +17,7 @@ use super::blame::Evidence;
 use super::monitor::{Launch, Reaped, Sample, wait_for};
 use super::wire::Setup;
 use super::{Facts, Level, scratch};
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 pub const OPEN_FILES_FOLDER: &str = "/dev/fd";
 const MOST_PROCESSES_READ: usize = 4096;

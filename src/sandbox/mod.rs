@@ -40,9 +40,9 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
-use crate::cancel::{Cancel, Interrupted};
-use crate::failure::{Blame, Failure};
-use crate::units::ByteSize;
+use crate::base::cancel::{Cancel, Interrupted};
+use crate::base::failure::{Blame, Failure};
+use crate::base::units::ByteSize;
 pub use clock::Stopwatch;
 pub use facts::{Disturbance, Ending, Facts, Limit, Refusal};
 pub use os::{anonymous_file, cpu_model, seal};

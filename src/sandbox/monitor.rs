@@ -20,7 +20,7 @@ use super::wire::{self, Reply, Request};
 use super::{
     Addresses, Command, Ending, Facts, HostLimit, Limit, Limits, Scrutiny, Shortfall, os, rlimits,
 };
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(2);
 /// A costly sample lengthens the interval up to this, to keep the supervisor off the cores.

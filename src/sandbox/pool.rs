@@ -11,7 +11,7 @@ use super::rlimits::Inherited;
 use super::slot::Supervisor;
 use super::view::Plan;
 use super::{Cancel, Error, Exposure, Level, Limits, Shortfall, Slot, View, os, staging};
-use crate::parallel::lock;
+use crate::base::parallel::lock;
 
 /// A worker turns between a compiler, a submission, a checker and, under stress, a generator, a
 /// validator and a trusted program.

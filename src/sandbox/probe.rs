@@ -10,7 +10,7 @@ use super::slot::Supervisor;
 use super::{
     Addresses, Command, Error, Level, Limits, PROBE_COMMAND, Sandbox, Scrutiny, Slot, View,
 };
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 /// It is in every view, so the first slot that is needed can serve for the trial too.
 const SYSTEM_PROGRAM: &str = "/bin/true";

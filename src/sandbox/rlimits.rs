@@ -6,7 +6,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 
 use super::{Limits, os};
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 /// A little more than the memory limit, so that endless recursion is over the limit every time
 /// rather than sometimes a crash just under it.

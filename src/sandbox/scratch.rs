@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::os;
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 pub const MOST_ENTRIES: u64 = 10_000;
 const LEAST_FREE_SPACE: ByteSize = ByteSize::mib(4);

@@ -18,7 +18,7 @@ use super::{
     Command, Disturbance, Error, Facts, Level, SUPERVISE_COMMAND, Sandbox, Scrutiny, View, os,
     scratch, staging,
 };
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 pub(super) struct Supervisor {
     pub view: View,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{PipeReader, Read};
 
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 const HEAD_BYTES: usize = 16 << 10;
 const TAIL_BYTES: usize = 16 << 10;

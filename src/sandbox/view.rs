@@ -3,6 +3,7 @@
 //! The kernel's mechanisms can only allow. So a granted folder with something hidden below it is
 //! carved: its other entries are granted one by one.
 
+use crate::base::paths;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
@@ -39,7 +40,7 @@ impl Exposure {
     /// Keeps `path` out of any granted folder above it. A grant of the path itself, or of something
     /// below it, still holds.
     pub fn hide(&mut self, path: &Path) {
-        self.hidden.extend(fs::canonicalize(path));
+        self.hidden.extend(paths::real(path));
     }
 
     /// Like [`Self::hide`], but cheap for many files that share few folders.
@@ -50,7 +51,7 @@ impl Exposure {
                 (Some(folder), Some(name)) if !file.is_symlink() => {
                     let real = real_folders
                         .entry(folder.as_os_str())
-                        .or_insert_with(|| fs::canonicalize(Path::new(".").join(folder)).ok());
+                        .or_insert_with(|| paths::real(folder).ok());
                     self.hidden.extend(real.as_ref().map(|folder| folder.join(name)));
                 }
                 _ => self.hide(file),

@@ -14,8 +14,8 @@ use anyhow::ensure;
 
 use super::owner::{Lms, Owner};
 use super::roster::{Entry, Progress, Roster, loose_id};
+use crate::base::text;
 use crate::record::{Attention, Concern, RosterSheet, Status, Student};
-use crate::text;
 
 /// What the class's files say, before any is opened.
 pub struct Download<'a> {

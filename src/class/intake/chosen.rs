@@ -6,7 +6,8 @@ use anyhow::{Context, bail, ensure};
 
 use super::names::Names;
 use super::{Item, kind, listing, select};
-use crate::text;
+use crate::base::paths;
+use crate::base::text;
 
 /// The `file` of a decision.
 #[derive(Clone, Debug)]
@@ -94,7 +95,7 @@ fn outside(
     own: &[Item],
     names: &Names,
 ) -> anyhow::Result<Vec<Item>> {
-    let folder = PathBuf::from(".").join(&chosen.folder).canonicalize()?;
+    let folder = paths::real(chosen.folder.as_ref())?;
     let path = folder
         .join(written)
         .canonicalize()

@@ -2,10 +2,10 @@
 
 use super::lms;
 use super::names::{self, Names};
-use crate::archive::Treatment;
-use crate::build::sources::member::Member;
-use crate::clutter;
-use crate::config::Config;
+use crate::base::archive::Treatment;
+use crate::base::paths;
+use crate::compile::sources::member::FolderFile;
+use crate::language::config::Config;
 
 const ENVIRONMENT_MARKER: &str = "pyvenv.cfg";
 const CACHE_MARKER: &str = "CACHEDIR.TAG";
@@ -29,12 +29,12 @@ pub fn treatment(name: &str, exists: impl Fn(&str) -> bool) -> Treatment {
         if lms::is_owners_name(part, rest.is_some()) {
             continue;
         }
-        if clutter::is_system_name(part) || part.starts_with("._") || part == ".DS_Store" {
+        if paths::is_system_name(part) || part.starts_with("._") || part == ".DS_Store" {
             return Treatment::Drop;
         }
         let has = |marker| exists(&format!("{folder}{marker}"));
         if part.starts_with('.')
-            || clutter::is_library_name(part)
+            || paths::is_library_name(part)
             || ENVIRONMENT_FOLDERS.contains(&&*part.to_lowercase()) && has(ENVIRONMENT_MARKER)
             || !folder.is_empty() && has(CACHE_MARKER)
         {
@@ -52,7 +52,7 @@ pub fn generated(name: &str, config: &Config, names: &Names) -> Treatment {
     let (folders, file) = name.rsplit_once('/').unwrap_or_default();
     let is_generated = |&end: &usize| {
         let inside = format!("{}/_", &name[..end]);
-        Member::new(inside.as_ref(), inside.as_ref(), config).is_scaffolding(is_problem)
+        FolderFile::new(inside.as_ref(), inside.as_ref(), config).is_scaffolding(is_problem)
     };
     let end = folders.match_indices('/').map(|(at, _)| at).find(is_generated);
     end.filter(|_| !is_problem(names::stem(file))).map_or(Treatment::Take, Treatment::ListAs)

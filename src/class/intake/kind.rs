@@ -2,8 +2,9 @@
 
 use super::Item;
 use super::names::{self, Names};
-use crate::build::sources::member::{is_among, start_of};
-use crate::config::Config;
+use crate::base::text;
+use crate::compile::sources::member::{is_among, start_of};
+use crate::language::config::Config;
 use crate::problem::is_header;
 
 const ARCHIVES: &str = "zip rar 7z tar gz tgz xz bz2 zst alz egg";
@@ -59,7 +60,7 @@ impl Kind {
         let start = item.obstacle.is_none().then(|| start_of(&item.path, 4096).ok()).flatten();
         let Some(start) = start else { return Self::Unknown };
         let looks_like_code = || {
-            let text = encoding_rs::UTF_8.decode(&start).0;
+            let text = text::utf8(&start);
             names.exactly(stem).is_some() || SIGNS_OF_CODE.iter().any(|sign| text.contains(sign))
         };
         match language {

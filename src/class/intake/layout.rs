@@ -6,10 +6,10 @@ use super::kind::{self, Kind};
 use super::lms::{self, Filed};
 use super::names::{self, Names};
 use super::{Bundle, Item, Pattern, Request, attempts};
+use crate::base::text;
 use crate::class::owner::{Lms, Owner};
 use crate::class::roster::Entry;
 use crate::problem::is_header;
-use crate::text;
 
 const MOST_WRAPPERS: usize = 4;
 /// Stands in for a file name that was nothing but the student's id.

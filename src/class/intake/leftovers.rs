@@ -3,8 +3,9 @@
 
 use super::names::{self, Names};
 use super::{Item, select};
-use crate::build::sources::member::{Member, is_among, start_of};
-use crate::config::Config;
+use crate::base::text;
+use crate::compile::sources::member::{FolderFile, is_among, start_of};
+use crate::language::config::Config;
 
 /// Code is pasted into these, or photographed.
 const DOCUMENTS: [&str; 14] = [
@@ -44,7 +45,7 @@ impl Leftovers<'_> {
             && item.path.metadata().is_ok_and(|it| it.len() > 0);
         let is_source = self.config.language_of(name.as_ref()).is_some();
         let is_tools = |path: &str| {
-            let member = Member::new(path.as_ref(), &item.path, self.config);
+            let member = FolderFile::new(path.as_ref(), &item.path, self.config);
             member.is_scaffolding(|it| self.names.exactly(it).is_some())
         };
         // Beginners call a program `test2.py`, or `clean.sh` if it cleans up its input.
@@ -62,7 +63,7 @@ impl Leftovers<'_> {
     /// Whether it mentions a build tool, or one of the files that were judged.
     fn serves_a_program(&self, item: &Item) -> bool {
         let start = start_of(&item.path, SCRIPT_BYTES).unwrap_or_default();
-        let text = encoding_rs::UTF_8.decode(&start).0;
+        let text = text::utf8(&start);
         let mut words = text.split(|c: char| !c.is_alphanumeric() && !"_+".contains(c));
         words.any(|word| is_among(BUILD_WORDS, word) || self.judged_stems.contains(&word))
     }

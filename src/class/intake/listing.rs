@@ -8,9 +8,9 @@ use encoding_rs::Encoding;
 use walkdir::WalkDir;
 
 use super::{Item, Request, ignored};
-use crate::archive::{ArchiveError, Budget, Extraction, Member, Treatment};
-use crate::text;
-use crate::units::ByteSize;
+use crate::base::archive::{ArchiveError, Budget, Extracted, Extraction, Treatment};
+use crate::base::text;
+use crate::base::units::ByteSize;
 
 const MOST_CLASS_ENTRIES: usize = 2_000_000;
 const LARGEST_CLASS: ByteSize = ByteSize::mib(32 * 1024);
@@ -48,7 +48,7 @@ pub fn of_archive(
 ) -> Result<Vec<Item>, ArchiveError> {
     let members = members(archive, folder, encoding, budget, otherwise)?.into_iter();
     let sound = members.map(|(name, member)| match member {
-        Member::Refused(error)
+        Extracted::Refused(error)
             if !matches!(error, ArchiveError::LongName(_) | ArchiveError::TooDeep(_)) =>
         {
             Err(error)
@@ -65,7 +65,7 @@ fn members(
     encoding: &'static Encoding,
     budget: &mut Budget,
     otherwise: &dyn Fn(&str) -> Treatment,
-) -> Result<BTreeMap<String, Member>, ArchiveError> {
+) -> Result<BTreeMap<String, Extracted>, ArchiveError> {
     let extraction = Extraction::new(archive, encoding, budget);
     let markers: HashSet<_> = extraction.find(ignored::is_marker)?.into_iter().collect();
     extraction.into_folder(folder, |name| {
@@ -78,13 +78,13 @@ fn members(
 
 /// In the order of a walk through folders. A refused entry stays in the list, so that it costs its
 /// owner a look rather than a zero.
-fn of_members(members: BTreeMap<String, Member>) -> Vec<Item> {
+fn of_members(members: BTreeMap<String, Extracted>) -> Vec<Item> {
     let items = members.into_iter().map(|(name, member)| match member {
-        Member::Folder => item(name, PathBuf::new(), None),
-        Member::File(path) => item(name, path, None),
-        Member::Other => item(name, PathBuf::new(), Some(LINK.to_owned())),
-        Member::Ignored => ignored_item(name),
-        Member::Refused(error) => {
+        Extracted::Folder => item(name, PathBuf::new(), None),
+        Extracted::File(path) => item(name, path, None),
+        Extracted::Other => item(name, PathBuf::new(), Some(LINK.to_owned())),
+        Extracted::Ignored => ignored_item(name),
+        Extracted::Refused(error) => {
             item(name, PathBuf::new(), Some(format!("was not unpacked: the archive {error}")))
         }
     });

@@ -26,8 +26,8 @@ use encoding_rs::Encoding;
 use super::enrol::{self, Download, Enrolled};
 use super::owner::Owner;
 use super::roster::Roster;
-use crate::cancel::{Cancel, Interrupted};
-use crate::config::Config;
+use crate::base::cancel::{Cancel, Interrupted};
+use crate::language::config::Config;
 use crate::problem::{Code, Package};
 use crate::record::{Attention, RosterSheet, SourceText, Status, Student};
 use attempts::Attempt;
@@ -83,13 +83,13 @@ pub struct Work {
 
 #[derive(Clone)]
 pub enum Found {
-    Program(Box<Program>),
+    Program(Box<HandIn>),
     /// There is nothing to judge, and why.
     Nothing(Status, String),
 }
 
 #[derive(Clone)]
-pub struct Program {
+pub struct HandIn {
     /// The path of its main file inside the class.
     pub name: String,
     /// The copy.

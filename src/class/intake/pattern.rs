@@ -39,7 +39,7 @@ impl std::str::FromStr for Pattern {
             ("{ext}", Piece::Extension),
             ("*", Piece::Anything),
         ];
-        let text = crate::text::composed(text);
+        let text = crate::base::text::composed(text);
         let (mut pieces, mut rest) = (Vec::new(), text.trim_matches('/'));
         while let Some(next) = rest.chars().next() {
             let (length, piece) = match FIELDS.iter().find(|(field, _)| rest.starts_with(field)) {

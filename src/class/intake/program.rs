@@ -6,12 +6,12 @@ use std::io::ErrorKind::{self, AlreadyExists, InvalidFilename, IsADirectory, Not
 use std::path::{Path, PathBuf};
 
 use super::select::{Choice, File, Selected};
-use super::{Item, Program, Request};
-use crate::build::sources::member::start_of;
-use crate::build::sources::notebook;
+use super::{HandIn, Item, Request};
+use crate::base::text;
+use crate::compile::sources::member::start_of;
+use crate::compile::sources::notebook;
 use crate::problem::Code;
 use crate::record::SourceText;
-use crate::text;
 
 /// Failures to copy that a student's file names can cause.
 pub const BAD_NAME: [ErrorKind; 4] = [AlreadyExists, InvalidFilename, IsADirectory, NotADirectory];
@@ -22,7 +22,7 @@ pub fn copy(
     selected: &Selected,
     folder: &Path,
     request: &Request,
-) -> io::Result<Program> {
+) -> io::Result<HandIn> {
     let (main, Selected { parts, others, root }) = (choice.main, selected);
     let place =
         |file: &File| plain(file.member.name.strip_prefix(root).unwrap_or(&file.member.name));
@@ -68,7 +68,7 @@ pub fn copy(
         io::Result::Ok(hasher.finalize().to_hex().to_string())
     };
     let (name, content_hash) = (main.item.shown.clone(), (!is_whole).then(hash).transpose()?);
-    Ok(Program { name, code, notes, sources, content_hash, chosen_file: None })
+    Ok(HandIn { name, code, notes, sources, content_hash, chosen_file: None })
 }
 
 /// As much of one source as the record keeps.
@@ -89,7 +89,7 @@ fn start_as_text(item: &Item, most: usize, request: &Request) -> io::Result<(Str
 
 /// As the build reads it: the setting is for the files that are not UTF-8.
 fn shown_text(bytes: &[u8], request: &Request) -> String {
-    text::assumed_encoding(bytes, request.encoding).decode(bytes).0.into_owned()
+    text::decode(bytes, request.encoding).text.into_owned()
 }
 
 /// Taking a prefix or an extension off a name can leave `..`, or nothing before a `/`.

@@ -5,20 +5,20 @@ use std::path::PathBuf;
 use super::Item;
 use super::kind::{self, Kind};
 use super::names::{self, Names};
-use crate::build::sources::member::Member;
-use crate::build::sources::selection::{self, MOST_SOURCES};
-use crate::config::Config;
+use crate::base::text;
+use crate::base::units::ByteSize;
+use crate::compile::sources::member::FolderFile;
+use crate::compile::sources::selection::{self, MOST_SOURCES};
+use crate::language::config::Config;
 use crate::problem::Package;
 use crate::record::Status;
-use crate::text;
-use crate::units::ByteSize;
 
 const MOST_SOURCE_BYTES: ByteSize = ByteSize::mib(64);
 
 pub struct File {
     pub item: Item,
     pub kind: Kind,
-    pub member: Member,
+    pub member: FolderFile,
 }
 
 pub struct Files<'a> {
@@ -82,7 +82,7 @@ impl File {
             item.name = inner;
         }
         let kind = Kind::of(&item, config, names);
-        let mut member = Member::new(item.name.as_ref(), &item.path, config);
+        let mut member = FolderFile::new(item.name.as_ref(), &item.path, config);
         member.family.take_if(|_| !matches!(kind, Kind::Source(_) | Kind::Header));
         member.problems = problems_of(&item, names);
         member.is_tryout = member.is_named_as_tryout(|name| names.exactly(name).is_some());
@@ -132,11 +132,11 @@ impl<'a> Files<'a> {
     }
 
     /// The files that can be read, and their members.
-    fn usable(&self) -> (Vec<&File>, Vec<&Member>) {
+    fn usable(&self) -> (Vec<&File>, Vec<&FolderFile>) {
         self.all.iter().filter(|it| it.item.obstacle.is_none()).map(|it| (it, &it.member)).unzip()
     }
 
-    fn supplied(&self, problem: &Package) -> Vec<Member> {
+    fn supplied(&self, problem: &Package) -> Vec<FolderFile> {
         selection::supplied_by(problem, &self.usable().1, self.config)
     }
 

@@ -12,8 +12,8 @@ use super::leftovers::Leftovers;
 use super::names::{self, Names};
 use super::select::{self, Choice, File, Files};
 use super::{Found, Item, Request, Work, program, unpack};
+use crate::base::text;
 use crate::record::{SourceText, Status, Student};
-use crate::text;
 
 const MOST_KEPT_CANDIDATES: usize = 8;
 

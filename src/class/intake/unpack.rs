@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::names::{self, Names};
 use super::{Item, Request, ignored, kind, listing};
-use crate::archive::{ArchiveError, Budget};
-use crate::units::ByteSize;
+use crate::base::archive::{ArchiveError, Budget};
+use crate::base::units::ByteSize;
 
 const OPENED: [&str; 4] = ["zip", "tar", "gz", "tgz"];
 const DEEPEST_ARCHIVE: usize = 3;

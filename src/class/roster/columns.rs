@@ -6,8 +6,8 @@ use super::grade_item::GradeItem;
 use super::has_digit;
 use super::table::Row;
 use super::worksheet::Worksheet;
+use crate::base::text;
 use crate::class::owner::Lms;
-use crate::text;
 
 /// Best first, in lower case and without spaces or punctuation.
 const ID_TITLES: &str = "studentid id studentnumber studentno idnumber sid identifier userid \

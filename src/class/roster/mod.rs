@@ -16,9 +16,9 @@ use encoding_rs::Encoding;
 use unicode_normalization::UnicodeNormalization;
 
 use super::owner::Lms;
+use crate::base::text;
+use crate::base::units::ByteSize;
 use crate::record::{CommentCell, GradeCell, RosterSheet};
-use crate::text;
-use crate::units::ByteSize;
 use columns::Columns;
 pub use entry::Entry;
 pub use standing::Progress;
@@ -59,9 +59,9 @@ pub fn decoded(
     bytes: &[u8],
     setting: &'static Encoding,
 ) -> anyhow::Result<(String, &'static Encoding)> {
-    let (content, encoding, had_errors) = text::assumed_encoding(bytes, setting).decode(bytes);
+    let text::Decoded { text: content, encoding, is_malformed } = text::decode(bytes, setting);
     ensure!(
-        !had_errors && !content.contains('\0'),
+        !is_malformed && !content.contains('\0'),
         "it is not {} text. Save it as CSV UTF-8, or name its code page with --encoding",
         encoding.name()
     );

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text;
+use crate::base::text;
 
 pub struct Cell {
     /// Without its quotes and the blanks around it.

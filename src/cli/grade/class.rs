@@ -6,18 +6,19 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 
 use super::problems::search_folders;
+use crate::base::paths;
+use crate::base::text;
 use crate::class::Plan;
 use crate::class::intake::{self, Pattern, Request};
 use crate::class::roster::Roster;
 use crate::cli::Flags;
 use crate::cli::policy::LoadedPolicy;
 use crate::cli::session::Session;
-use crate::config::Config;
 use crate::engine::Engine;
+use crate::language::config::Config;
 use crate::problem::Package;
 use crate::sandbox::Level;
 use crate::sandbox::Staging;
-use crate::text;
 
 pub struct Class<'a> {
     pub path: &'a Path,
@@ -39,13 +40,10 @@ pub fn staging_folder() -> anyhow::Result<(Staging, PathBuf)> {
     Ok((temporary, real))
 }
 
-/// `class` is a real path.
-pub fn lies_in(class: &Path, path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|path| path.starts_with(class))
-}
-
 pub fn check_config(class: &Path, flags: &Flags) -> anyhow::Result<()> {
-    if let Some(config) = Config::find().filter(|it| flags.config.is_none() && lies_in(class, it)) {
+    if let Some(config) =
+        Config::find().filter(|it| flags.config.is_none() && paths::lies_in(it, class))
+    {
         let name = config.display();
         bail!("{name} lies among the students' work. If it is yours, pass --config {name}");
     }

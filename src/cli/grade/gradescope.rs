@@ -6,14 +6,14 @@ use anyhow::Context;
 
 use super::class::{Class, check_config, staging_folder};
 use super::{exit_for, judge, teachers_problems};
-use crate::autograder::metadata::Metadata;
+use crate::base::store;
 use crate::cli::output::{self, Outputs};
 use crate::cli::policy::{LoadedPolicy, read_assignment};
 use crate::cli::session::Session;
 use crate::cli::{Exit, Flags};
 use crate::record::ResultsFolder;
+use crate::report::autograder::metadata::Metadata;
 use crate::report::gradescope;
-use crate::store;
 
 /// Grade one student's folder into Gradescope's results.json, as the autograder does
 #[derive(clap::Args)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::bail;
 use serde_json::{Value, json};
 
+use crate::base::text;
 use crate::class::Plan;
 use crate::class::intake::Found;
 use crate::cli::output;
@@ -12,7 +13,6 @@ use crate::problem::Package;
 use crate::report::Format;
 use crate::report::terminal::grid::{Align, Cell, Grid};
 use crate::report::terminal::style::{BOLD, CYAN, YELLOW, paragraph};
-use crate::text;
 
 pub fn print(plan: &Plan, problems: &[Arc<Package>], format: Format) -> anyhow::Result<()> {
     match format {

@@ -19,21 +19,22 @@ use super::progress::Progress;
 use super::session::Session;
 use super::similar::BackgroundFlags;
 use super::{Exit, Flags, report};
-use crate::cache::Cache;
+use crate::base::paths;
+use crate::base::store;
+use crate::base::verdict::Verdict;
 use crate::class::changes::{self, Scores};
+use crate::class::gradebook::Gradebook;
 use crate::class::intake::{Pattern, Request};
 use crate::class::roster::Roster;
+use crate::class::similar::{self, Listing};
 use crate::class::{Plan, grade};
+use crate::compile::cache::Cache;
 use crate::engine::{Engine, Purpose};
-use crate::gradebook::Gradebook;
 use crate::problem::Package;
 use crate::record::{Journal, Record, ResultsFolder, Shard, stored};
 use crate::report::Format;
 use crate::report::folder::UPLOAD_FILE;
-use crate::similar::{self, Listing};
-use crate::store;
-use crate::verdict::Verdict;
-use class::{Class, check_config, lies_in, staging_folder};
+use class::{Class, check_config, staging_folder};
 use on_slurm::{SlurmFlags, folder_of_task};
 use problems::teachers_problems;
 
@@ -83,8 +84,9 @@ impl Args {
         let read = |path| Roster::read(path, session.encoding, self.grade_column.as_deref());
         let roster = self.roster.as_deref().map(read).transpose()?;
         let used = self.out.as_deref().map(stored::policy_files).unwrap_or_default();
-        let policy =
-            self.policy.load(&used, &|path| lies_in(&real, path), &|| Ok(session.encoding))?;
+        let policy = self
+            .policy
+            .load(&used, &|path| paths::lies_in(path, &real), &|| Ok(session.encoding))?;
         let (_temporary, staging) = staging_folder()?;
         let own_files = self
             .out

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::cancel::Cancel;
+use crate::base::cancel::Cancel;
+use crate::class::slurm::{Array, TASK_VARIABLE};
 use crate::cli::progress::Progress;
 use crate::cli::report;
 use crate::record::{MOST_SHARDS, Record, ResultsFolder, Shard, stored};
-use crate::slurm::{Array, TASK_VARIABLE};
 
 #[derive(clap::Args)]
 pub struct SlurmFlags {

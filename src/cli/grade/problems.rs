@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 
+use crate::base::text;
 use crate::cli::Flags;
 use crate::cli::session::Session;
 use crate::problem::{self, Package};
-use crate::text;
 
 /// Where the search for problems starts.
 pub fn search_folders(flags: &Flags) -> Vec<PathBuf> {

@@ -9,12 +9,12 @@ use memchr::memmem;
 
 use super::scanner::{Kind, Lexeme, Scanner};
 use super::{LONGEST_SOUGHT, unfold, wrong_answer};
+use crate::base::failure::Failure;
+use crate::base::message::Note;
 use crate::compare::fold::Folding;
 use crate::compare::message::{quote_line, quote_span};
 use crate::compare::stream::{Offsets, PIECE, Pair, Stream, is_space};
 use crate::compare::{Complaint, Rule, hint};
-use crate::failure::Failure;
-use crate::message::Note;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Blanks {

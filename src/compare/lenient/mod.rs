@@ -8,9 +8,9 @@ mod scanner;
 use super::fold::Folding;
 use super::stream::{Offsets, Pair, Stream};
 use super::{Complaint, Mode, Rule};
-use crate::failure::Failure;
-use crate::message::Note;
-use crate::units::ByteSize;
+use crate::base::failure::Failure;
+use crate::base::message::Note;
+use crate::base::units::ByteSize;
 
 /// The most of an answer that is held in memory: one line for `contains`, or a whole pattern.
 const LONGEST_SOUGHT: ByteSize = ByteSize::kib(256);

@@ -8,13 +8,13 @@ use std::io;
 
 use super::scanner::{Kind, MINUS_SIGN, Scanner};
 use super::{unfold, wrong_answer};
+use crate::base::failure::Failure;
+use crate::base::message::Note;
 use crate::compare::margin::Margin;
 use crate::compare::message::quote_span;
 use crate::compare::number::Number;
 use crate::compare::stream::{Offsets, PIECE, Pair, Stream};
 use crate::compare::{Complaint, Rule, hint, message};
-use crate::failure::Failure;
-use crate::message::Note;
 
 /// One bit for each reading, from the one that has used the fewest numbers.
 type Readings = u128;

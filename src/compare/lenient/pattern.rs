@@ -3,12 +3,12 @@
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::{LONGEST_SOUGHT, unfold, wrong_answer};
+use crate::base::failure::Failure;
+use crate::base::message::Note;
+use crate::base::units::ByteSize;
 use crate::compare::fold::Folding;
 use crate::compare::stream::{Offsets, PIECE, Pair, Stream};
 use crate::compare::{Complaint, Rule, hint};
-use crate::failure::Failure;
-use crate::message::Note;
-use crate::units::ByteSize;
 
 /// The search needs the whole output in memory.
 const LONGEST_OUTPUT: ByteSize = ByteSize::mib(256);

@@ -1,7 +1,7 @@
 use super::verdicts::check;
 use super::*;
+use crate::base::failure::Blame;
 use crate::compare::stream::PIECE;
-use crate::failure::Blame;
 
 #[track_caller]
 fn against(rule: Rule, answer: &str, accepted: &[&str], rejected: &[&str]) {

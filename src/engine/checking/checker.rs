@@ -6,11 +6,11 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::sync::Arc;
 
-use super::{Decision, cms, icpc, testlib};
-use crate::build::Program;
+use super::{Ruling, cms, icpc, testlib};
+use crate::base::failure::Failure;
+use crate::compile::Program;
 use crate::engine::running::tools;
 use crate::engine::{Case, Engine};
-use crate::failure::Failure;
 use crate::problem::{Checker, Data, Package, Protocol};
 use crate::sandbox::{self, Command, Facts, Limits, Slot};
 
@@ -112,7 +112,7 @@ impl CheckerRun<'_> {
         }
     }
 
-    pub fn check(&mut self, output: &mut File) -> Result<Decision, Failure> {
+    pub fn check(&mut self, output: &mut File) -> Result<Ruling, Failure> {
         output.rewind()?;
         let mut copy_output = |copy: &mut File| io::copy(output, copy).map(drop);
         let mut stdin = sandbox::anonymous_file()?;
@@ -137,7 +137,7 @@ impl CheckerRun<'_> {
         facts: &Facts,
         printed: &str,
         submitted: impl Read + Copy,
-    ) -> Result<Decision, Failure> {
+    ) -> Result<Ruling, Failure> {
         let read_once = OnceCell::new();
         let is_quoted = |text: &str| {
             let submitted = read_once.get_or_init(|| without_spaces(submitted));

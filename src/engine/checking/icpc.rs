@@ -2,12 +2,12 @@
 
 use std::io;
 
-use super::Decision;
+use super::Ruling;
+use crate::base::message::Message;
+use crate::base::verdict::Verdict;
 use crate::engine::running::tools;
-use crate::message::Message;
 use crate::record::Credit;
 use crate::sandbox::Slot;
-use crate::verdict::Verdict;
 
 pub const ACCEPT: i32 = 42;
 pub const REJECT: i32 = 43;
@@ -20,7 +20,7 @@ pub fn decision(
     accepted: bool,
     must_score: bool,
     stderr: &str,
-) -> io::Result<Result<Decision, String>> {
+) -> io::Result<Result<Ruling, String>> {
     let read = |name: &str| {
         let file = slot.collect(format!("{FEEDBACK}{name}"))?;
         file.map(|mut file| tools::start_of_text(&mut file)).transpose()
@@ -48,7 +48,7 @@ pub fn decision(
         .map_or_else(|| tools::short(stderr), str::to_owned);
     let message = Message { text, student_text: Some(for_team), hints: Vec::new() };
     let verdict = if accepted { Verdict::Ac } else { Verdict::Wa };
-    Ok(credit.map(|credit| Decision { credit, ..Decision::new(verdict, message) }))
+    Ok(credit.map(|credit| Ruling { credit, ..Ruling::new(verdict, message) }))
 }
 
 fn number(text: &str, file: &str) -> Result<f64, String> {

@@ -13,12 +13,12 @@ use std::io::{self, Read, Seek};
 
 use super::running::evidence;
 use super::{Case, Engine, Ready};
+use crate::base::failure::Failure;
+use crate::base::message::Message;
+use crate::base::verdict::Verdict;
 use crate::compare;
-use crate::failure::Failure;
-use crate::message::Message;
 use crate::problem::Data;
 use crate::record::{Credit, Evidence};
-use crate::verdict::Verdict;
 pub use checker::{BuiltChecker, CheckerRun};
 pub use validators::{Outcome as ValidatorOutcome, Validation, Validators};
 
@@ -35,7 +35,7 @@ pub struct Checking<'a> {
 
 /// The verdict on one run and its reason, with what is kept of a rejected output.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Decision {
+pub struct Ruling {
     pub verdict: Verdict,
     pub credit: Option<Credit>,
     pub message: Message,
@@ -43,7 +43,7 @@ pub struct Decision {
     pub(super) output_hash: Option<String>,
 }
 
-impl Decision {
+impl Ruling {
     pub(super) fn new(verdict: Verdict, message: impl Into<Message>) -> Self {
         let (message, evidence) = (message.into(), Evidence::default());
         Self { verdict, credit: None, message, evidence, output_hash: None }
@@ -68,7 +68,7 @@ impl<'a> Checking<'a> {
     }
 
     /// Decides on an output that no submission made.
-    pub fn decide(&self, case: Case, output: Data) -> Result<Decision, Failure> {
+    pub fn decide(&self, case: Case, output: Data) -> Result<Ruling, Failure> {
         self.engine.alongside_others(|| {
             let mut output = output.sealed()?;
             self.check(case, self.start(case)?.as_mut(), &mut output)
@@ -90,7 +90,7 @@ impl<'a> Checking<'a> {
         case: Case,
         first: Option<&mut CheckerRun>,
         output: &mut File,
-    ) -> Result<Decision, Failure> {
+    ) -> Result<Ruling, Failure> {
         let mut decision = match first {
             Some(first) => self.ask_the_others(case, first.check(output)?, output)?,
             None => compare(case, output)?,
@@ -109,44 +109,44 @@ impl<'a> Checking<'a> {
         &self,
         case: Case,
         interactor: &CheckerRun,
-        said: Decision,
-    ) -> Result<Decision, Failure> {
+        said: Ruling,
+    ) -> Result<Ruling, Failure> {
         if said.verdict != Verdict::Ac || self.programs.len() == 1 {
             return Ok(said);
         }
         let decision = self.ask_the_others(
             case,
-            Decision::new(Verdict::Ac, ""),
+            Ruling::new(Verdict::Ac, ""),
             &mut interactor.written_output()?,
         )?;
-        Ok(Decision { evidence: said.evidence, ..decision })
+        Ok(Ruling { evidence: said.evidence, ..decision })
     }
 
     /// The first rejection stands.
     fn ask_the_others(
         &self,
         case: Case,
-        mut so_far: Decision,
+        mut so_far: Ruling,
         output: &mut File,
-    ) -> Result<Decision, Failure> {
+    ) -> Result<Ruling, Failure> {
         for checker in self.programs.iter().skip(1) {
             if so_far.verdict == Verdict::Ac {
                 let next =
                     checker.start(self.engine, self.problem.package(), case)?.check(output)?;
                 let earlier = so_far.credit.filter(|_| next.verdict == Verdict::Ac);
-                so_far = Decision { credit: next.credit.or(earlier), ..next };
+                so_far = Ruling { credit: next.credit.or(earlier), ..next };
             }
         }
         Ok(so_far)
     }
 }
 
-fn compare(case: Case, output: &mut File) -> Result<Decision, Failure> {
+fn compare(case: Case, output: &mut File) -> Result<Ruling, Failure> {
     let Some(difference) = compare::compare(&case.rule, &mut case.answer.open()?, output)? else {
-        return Ok(Decision::new(Verdict::Ac, ""));
+        return Ok(Ruling::new(Verdict::Ac, ""));
     };
     let verdict = if difference.layout_only { Verdict::Pe } else { Verdict::Wa };
-    let mut decision = Decision::new(verdict, difference.explanation());
+    let mut decision = Ruling::new(verdict, difference.explanation());
     (decision.evidence.expected, decision.evidence.actual) =
         (Some(difference.expected), Some(difference.actual));
     Ok(decision)

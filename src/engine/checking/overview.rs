@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::checktestdata::{Bound, Side};
+use crate::inputs::checktestdata::{Bound, Side};
 
 /// Every version of testlib opens this as a file.
 pub const ARGS: [&str; 2] = ["--testOverviewLogFileName", "/dev/stdout"];

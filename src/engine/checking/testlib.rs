@@ -3,10 +3,10 @@
 //! A message often quotes the submission's output. So its text counts only with the status that
 //! testlib gives for that text, and text that the submission printed itself never gains it anything.
 
-use super::Decision;
+use super::Ruling;
+use crate::base::verdict::Verdict;
 use crate::problem::PointScale;
 use crate::record::Credit;
-use crate::verdict::Verdict;
 
 pub const POINTS: i32 = 7;
 /// `_pc(n)` exits with n, or with this much more in a checker built for TESTSYS.
@@ -32,12 +32,12 @@ impl Ending<'_> {
     }
 
     /// `full_points` is the test's worth, where points are absolute.
-    pub fn decision(&self, scale: PointScale, full_points: Option<f64>) -> Option<Decision> {
+    pub fn decision(&self, scale: PointScale, full_points: Option<f64>) -> Option<Ruling> {
         // The verdict comes last, after anything that the checker has logged.
         let cut = self.said.char_indices().rev().nth(LONGEST_MESSAGE).map(|(at, _)| at);
         let message = &cut.map_or(self.said.to_owned(), |at| format!("…{}", &self.said[at..]));
         if let Some(percent) = self.partial_percent() {
-            return Decision::of_fraction(f64::from(percent) / 100.0, message);
+            return Ruling::of_fraction(f64::from(percent) / 100.0, message);
         }
         let verdict = match self.status {
             0 => Verdict::Ac,
@@ -46,7 +46,7 @@ impl Ending<'_> {
             POINTS => return of_points(self.points()?, scale, full_points, message),
             _ => return None,
         };
-        Some(Decision::new(verdict, message))
+        Some(Ruling::new(verdict, message))
     }
 
     fn partial_percent(&self) -> Option<i32> {
@@ -80,7 +80,7 @@ fn of_points(
     scale: PointScale,
     full_points: Option<f64>,
     message: &str,
-) -> Option<Decision> {
+) -> Option<Ruling> {
     let full_marks = match (scale, full_points) {
         (PointScale::Percent, _) => 100.0,
         (PointScale::FractionOrPercent, _) if points > 1.0 => 100.0,
@@ -90,14 +90,14 @@ fn of_points(
         }
         // With no worth to measure them against, any points at all are a pass.
         (PointScale::Absolute | PointScale::Unbounded, _) if points > 0.0 => {
-            return Some(Decision {
+            return Some(Ruling {
                 credit: Some(Credit::Points(points)),
-                ..Decision::new(Verdict::Ac, message)
+                ..Ruling::new(Verdict::Ac, message)
             });
         }
         (PointScale::Absolute | PointScale::Unbounded, _) => 1.0,
     };
-    Decision::of_fraction(points / full_marks, message)
+    Ruling::of_fraction(points / full_marks, message)
 }
 
 #[cfg(test)]

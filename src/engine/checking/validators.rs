@@ -8,15 +8,15 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::overview;
-use crate::build::{Program, script_text};
-use crate::checktestdata::{self, Bound, Report};
+use crate::base::failure::Failure;
+use crate::base::fingerprint::{Fingerprint, Subject};
+use crate::base::text;
+use crate::compile::{Program, script_text};
 use crate::engine::Engine;
 use crate::engine::running::tools::{self, ToolRun};
-use crate::failure::Failure;
-use crate::fingerprint::{Fingerprint, Subject};
+use crate::inputs::checktestdata::{self, Bound, Report};
 use crate::problem::{Data, Package, Source, Test, Validator};
 use crate::sandbox::Ending;
-use crate::text;
 
 const VIVA: &str = "viva";
 const LONGEST_LOG: u64 = 64 << 20;

@@ -8,11 +8,11 @@ use encoding_rs::{Encoding, UTF_8};
 use super::generate::cached_file;
 use super::ready::{Generated, ReadyTest};
 use super::{Case, Ready};
+use crate::base::failure::Failure;
+use crate::base::fingerprint::{Fingerprint, Subject};
+use crate::base::text;
 use crate::engine::Engine;
-use crate::failure::Failure;
-use crate::fingerprint::{Fingerprint, Subject};
 use crate::problem::{Origin, Package, TestFile};
-use crate::text;
 
 /// A file is taken to be UTF-8 if this much of it is.
 const BYTES_TRIED: usize = 1 << 20;
@@ -20,7 +20,7 @@ const BYTES_TRIED: usize = 1 << 20;
 /// Gives each file that is not UTF-8 a converted copy, if the settings name its code page.
 pub fn convert(engine: &Engine, package: &Package, tests: &mut [ReadyTest]) -> Result<(), Failure> {
     let encoding = engine.builder.encoding;
-    for test in tests.iter_mut().filter(|_| encoding != UTF_8 && !package.binary) {
+    for test in tests.iter_mut().filter(|_| encoding != UTF_8 && !package.running.binary) {
         let stored = &package.tests[test.index];
         for (file, copy) in [
             (&stored.input, &mut test.generated_input),
@@ -48,7 +48,8 @@ fn converted(
     cached_file(engine, key, || {
         let (mut bytes, mut copy) = (Vec::new(), tempfile::tempfile()?);
         data.open()?.read_to_end(&mut bytes)?;
-        copy.write_all(encoding.decode(&bytes).0.as_bytes()).and_then(|()| copy.rewind())?;
+        copy.write_all(text::decode(&bytes, encoding).text.as_bytes())
+            .and_then(|()| copy.rewind())?;
         Ok(copy)
     })
 }
@@ -56,7 +57,7 @@ fn converted(
 impl Ready {
     /// The first test whose answer no program that prints UTF-8 could match.
     pub fn answer_in_code_page(&self) -> Option<Case<'_>> {
-        let is_compared = !self.package().binary && !self.package().has_checker();
+        let is_compared = !self.package().running.binary && !self.package().has_checker();
         self.cases()
             .filter(|_| is_compared)
             .find(|case| !text::starts_as_utf8(&case.answer.start(4096)))

@@ -7,11 +7,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::ready::{Generated, ReadyTest};
 use super::time_limit::PROVISIONAL_LIMIT;
-use super::{NO_REFERENCE, Outline, Purpose, Ready, vetting};
+use super::{NO_REFERENCE, Purpose, Ready, Resolved, vetting};
+use crate::base::failure::Failure;
+use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::engine::reuse::Fingerprints;
 use crate::engine::{Engine, Job};
-use crate::failure::Failure;
-use crate::fingerprint::{Fingerprint, Subject};
 use crate::problem::{Data, Origin, Package, Source, TestFile};
 
 const FILE_NAME: &str = "data";
@@ -23,11 +23,11 @@ type Made = (Arc<Generated>, Option<Arc<Generated>>);
 /// Makes each input, validates it and answers it.
 pub fn complete(
     engine: &Engine,
-    outline: &mut Outline,
+    resolved: &mut Resolved,
     tests: &mut Vec<ReadyTest>,
     purpose: Purpose,
 ) -> Result<(), Failure> {
-    let (package, anew) = (Arc::clone(&outline.package), purpose == Purpose::Generate);
+    let (package, anew) = (Arc::clone(&resolved.package), purpose == Purpose::Generate);
     let made = engine.in_parallel(tests, |test| {
         let stated = &package.tests[test.index];
         let (input, answer) = stated.origins(anew);
@@ -48,12 +48,12 @@ pub fn complete(
     // `verify` reports a faulty validator in its own place.
     vetting::validate(
         engine,
-        outline,
+        resolved,
         tests,
         stored_too,
         !matches!(purpose, Purpose::Verify { .. }),
     )?;
-    if outline.findings.iter().any(|it| purpose.is_stopped_by(it)) {
+    if resolved.findings.iter().any(|it| purpose.is_stopped_by(it)) {
         return Ok(());
     }
 
@@ -61,7 +61,7 @@ pub fn complete(
     for test in tests.iter_mut().filter(|it| unsolved.binary_search(&it.index).is_ok()) {
         let solution = match package.tests[test.index].origins(anew).1 {
             Origin::Solution(source) => source,
-            _ => package.reference.as_ref().ok_or(Failure::problem(NO_REFERENCE))?,
+            _ => package.programs.reference.as_ref().ok_or(Failure::problem(NO_REFERENCE))?,
         };
         by_solution.entry(solution).or_default().push(test);
     }
@@ -70,13 +70,13 @@ pub fn complete(
     for (solution, lacking) in by_solution {
         let made = answers(
             engine,
-            outline,
+            resolved,
             solution,
             lacking.iter().map(|it| ReadyTest::clone(it)).collect(),
         )?;
         lacking.into_iter().zip(made).for_each(|(test, made)| test.generated_answer = Some(made));
     }
-    vetting::check_hashes(engine, outline, tests);
+    vetting::check_hashes(engine, resolved, tests);
     Ok(())
 }
 
@@ -96,7 +96,7 @@ fn make(
             key.add_hash(identity(source)?).add(&(attempts, stem))
         }
         Origin::Text(text) => key.add(text),
-        Origin::Copy(path) => key.add(&package.binary).add_file(path)?,
+        Origin::Copy(path) => key.add(&package.running.binary).add_file(path)?,
         _ => return Ok(None),
     };
     let file = |name| {
@@ -162,12 +162,12 @@ impl Engine {
 /// The solution's output for each test, or in an interactive problem what the interactor wrote.
 fn answers(
     engine: &Engine,
-    outline: &Outline,
+    resolved: &Resolved,
     solution: &Source,
     tests: Vec<ReadyTest>,
 ) -> Result<Vec<Arc<Generated>>, Failure> {
-    let mut job = Job::trusted(&Ready::of(outline.clone(), tests).into(), solution.clone());
-    if outline.infers_time_limit {
+    let mut job = Job::trusted(&Ready::of(resolved.clone(), tests).into(), solution.clone());
+    if resolved.infers_time_limit {
         job.least_time_limit = PROVISIONAL_LIMIT;
     }
     let program = engine.read(&job).1.map_err(|it| it.of_problems_program(""))?.identity()?;

@@ -2,8 +2,8 @@
 
 mod code_page;
 mod generate;
-mod outline;
 mod ready;
+mod resolve;
 mod time_limit;
 mod unit_tests;
 mod vetting;
@@ -13,16 +13,16 @@ use std::sync::{Arc, OnceLock};
 
 use super::scoring::Tree;
 use super::{Engine, Job, Observer};
-use crate::cancel::Interrupted;
-use crate::failure::{Blame, Failure};
-use crate::finding::{Finding, FindingCode, Scope};
+use crate::base::cancel::Interrupted;
+use crate::base::failure::{Blame, Failure};
+use crate::base::finding::{Finding, FindingCode, Scope};
 use crate::problem::{
     Data, Origin, Package, PointScale, Protocol, Source, Test, TestFile, TestPattern,
 };
 use crate::record::SubmissionResult;
-pub use outline::{Outline, Overrides};
 use ready::ReadyTest;
 pub use ready::{Case, Ready, Task, TestLimits};
+pub use resolve::{Overrides, Resolved};
 pub use time_limit::{bounding_time, least_limit, needed_time};
 
 const NO_REFERENCE: &str = "the problem has no reference solution";
@@ -111,48 +111,48 @@ impl Engine {
     ) -> Result<Prepared, Interrupted> {
         let package = &self.with_unit_tests(package)?;
         let (config, purpose) = (&self.builder.config, selection.purpose);
-        let mut outline = Outline::new(config, package, selection.overrides, &selection.tests);
-        selection.owner.iter().for_each(|owner| outline.keep_tests_of(owner));
-        let may_go_on = |it: &Outline| !it.findings.iter().any(|it| purpose.is_stopped_by(it));
-        let infers = outline.infers_time_limit
+        let mut resolved = Resolved::new(config, package, selection.overrides, &selection.tests);
+        selection.owner.iter().for_each(|owner| resolved.keep_tests_of(owner));
+        let may_go_on = |it: &Resolved| !it.findings.iter().any(|it| purpose.is_stopped_by(it));
+        let infers = resolved.infers_time_limit
             && !matches!(
                 purpose,
                 Purpose::Answer { .. }
                     | Purpose::Generate
                     | Purpose::Verify { needs_time_limit: false }
             );
-        outline.chosen.retain(|&test| match (purpose, &package.tests[test].answer.origin) {
+        resolved.chosen.retain(|&test| match (purpose, &package.tests[test].answer.origin) {
             (Purpose::Answer { overwrite }, Origin::OnDisk) => overwrite,
             (Purpose::Answer { .. }, origin) => *origin == Origin::Missing,
             (Purpose::Generate, _) => package.tests[test].origins(true).0.is_made(),
             _ => true,
         });
         let needs_reference = matches!(purpose, Purpose::JudgeReference | Purpose::Harden)
-            || matches!(purpose, Purpose::Answer { .. }) && !outline.chosen.is_empty();
-        if needs_reference && package.reference.is_none() && may_go_on(&outline) {
+            || matches!(purpose, Purpose::Answer { .. }) && !resolved.chosen.is_empty();
+        if needs_reference && package.programs.reference.is_none() && may_go_on(&resolved) {
             let finding = FindingCode::NoReference.at(&package.root, NO_REFERENCE);
             let hint = "Put a solution in solutions/accepted/, or name one with `reference` in problem.toml.";
-            outline.report(if purpose == Purpose::JudgeReference {
+            resolved.report(if purpose == Purpose::JudgeReference {
                 finding
             } else {
                 finding.hint(hint)
             });
         }
 
-        refuse_outputs_as_patterns(&mut outline, purpose);
+        refuse_outputs_as_patterns(&mut resolved, purpose);
 
         // The filter must not change the time limit, so inferring it takes every test.
         let needed = match purpose {
             _ if infers => (0..package.tests.len()).collect(),
             Purpose::Stress => Vec::new(),
-            _ => outline.chosen.clone(),
+            _ => resolved.chosen.clone(),
         };
-        let mut tests = usable_tests(&mut outline, needed);
-        if may_go_on(&outline)
+        let mut tests = usable_tests(&mut resolved, needed);
+        if may_go_on(&resolved)
             && let Err(failure) = code_page::convert(self, package, &mut tests)
-                .and_then(|()| generate::complete(self, &mut outline, &mut tests, purpose))
+                .and_then(|()| generate::complete(self, &mut resolved, &mut tests, purpose))
         {
-            outline.report(Finding::of_failure(
+            resolved.report(Finding::of_failure(
                 FindingCode::GenerationFailed,
                 &package.root,
                 failure,
@@ -160,21 +160,21 @@ impl Engine {
         }
         for test in &tests {
             if let Some(answer) = &test.generated_answer {
-                outline.check_answer(
+                resolved.check_answer(
                     test.index,
-                    Data::File { path: &answer.path, binary: package.binary },
+                    Data::File { path: &answer.path, binary: package.running.binary },
                 );
             }
         }
         let lacks_answer = |test: &mut ReadyTest| {
             (package.tests[test.index].answer.origin == Origin::Missing
-                || outline.bad_answers.contains(&test.index))
+                || resolved.bad_answers.contains(&test.index))
                 && !matches!(purpose, Purpose::Answer { .. })
         };
         let mut unanswered: Vec<_> = tests.extract_if(.., lacks_answer).collect();
         let mut timed = HashMap::new();
-        if infers && may_go_on(&outline) {
-            timed = time_limit::infer(self, &mut outline, &tests, selection, observer)?;
+        if infers && may_go_on(&resolved) {
+            timed = time_limit::infer(self, &mut resolved, &tests, selection, observer)?;
         }
 
         if purpose == Purpose::Run {
@@ -182,16 +182,16 @@ impl Engine {
             tests.sort_by_key(|test| test.index);
         }
 
-        let (findings, is_ready) = (outline.findings.clone(), may_go_on(&outline));
+        let (findings, is_ready) = (resolved.findings.clone(), may_go_on(&resolved));
         for list in [&mut tests, &mut unanswered] {
-            list.retain(|test| outline.chosen.binary_search(&test.index).is_ok());
+            list.retain(|test| resolved.chosen.binary_search(&test.index).is_ok());
         }
         if !is_ready {
-            let scoring = Tree::of(package, &outline.chosen);
-            let blank = ready::blank_result(package, &scoring, &outline.notes, "");
+            let scoring = Tree::of(package, &resolved.chosen);
+            let blank = ready::blank_result(package, &scoring, &resolved.notes, "");
             return Ok(Prepared { ready: None, findings, blank });
         }
-        let ready = Ready { purpose, unanswered, timed, ..Ready::of(outline, tests) };
+        let ready = Ready { purpose, unanswered, timed, ..Ready::of(resolved, tests) };
         Ok(Prepared { blank: ready.blank_result(""), ready: Some(ready.into()), findings })
     }
 }
@@ -199,19 +199,19 @@ impl Engine {
 impl Ready {
     #[cfg(test)]
     pub(super) fn for_tests(package: Package) -> Arc<Self> {
-        let mut outline =
-            Outline::new(&Default::default(), &package.into(), Overrides::default(), &[]);
-        let chosen = outline.chosen.clone();
-        let tests = usable_tests(&mut outline, chosen);
-        Self::of(outline, tests).into()
+        let mut resolved =
+            Resolved::new(&Default::default(), &package.into(), Overrides::default(), &[]);
+        let chosen = resolved.chosen.clone();
+        let tests = usable_tests(&mut resolved, chosen);
+        Self::of(resolved, tests).into()
     }
 
-    fn of(outline: Outline, tests: Vec<ReadyTest>) -> Self {
+    fn of(resolved: Resolved, tests: Vec<ReadyTest>) -> Self {
         let indices: Vec<_> = tests.iter().map(|test| test.index).collect();
         Self {
-            task: Task::of(&outline.package),
-            scoring: Tree::of(&outline.package, &indices),
-            outline,
+            task: Task::of(&resolved.package),
+            scoring: Tree::of(&resolved.package, &indices),
+            resolved,
             tests,
             purpose: Purpose::Judge,
             unanswered: Vec::new(),
@@ -223,11 +223,11 @@ impl Ready {
 }
 
 /// An output that was read as a pattern would reject right outputs, and accept wrong ones.
-fn refuse_outputs_as_patterns(outline: &mut Outline, purpose: Purpose) {
-    let package = Arc::clone(&outline.package);
-    let mut chosen = outline.chosen.iter().map(|&test| &package.tests[test]);
+fn refuse_outputs_as_patterns(resolved: &mut Resolved, purpose: Purpose) {
+    let package = Arc::clone(&resolved.package);
+    let mut chosen = resolved.chosen.iter().map(|&test| &package.tests[test]);
     let needs_pattern =
-        |test: &Test| outline.rule(test).is_ok_and(|it| !it.takes_output_as_answer());
+        |test: &Test| resolved.rule(test).is_ok_and(|it| !it.takes_output_as_answer());
     let (is_refused, hint) = match purpose {
         Purpose::Stress | Purpose::Harden => {
             (needs_pattern(&Test::default()), "Choose another mode with --compare.")
@@ -242,14 +242,14 @@ fn refuse_outputs_as_patterns(outline: &mut Outline, purpose: Purpose) {
     };
     if is_refused {
         let message = "under `regex` an answer is a pattern, so no program's output can be one";
-        outline.report(FindingCode::BadSettings.at(&package.root, message).hint(hint));
+        resolved.report(FindingCode::BadSettings.at(&package.root, message).hint(hint));
     }
 }
 
 /// Leaves out the tests that have no input or no comparison, and reports those with LFS pointers.
-fn usable_tests(outline: &mut Outline, indices: Vec<usize>) -> Vec<ReadyTest> {
-    let package = Arc::clone(&outline.package);
-    let mut checkers = package.checkers.iter().chain(&package.interactor);
+fn usable_tests(resolved: &mut Resolved, indices: Vec<usize>) -> Vec<ReadyTest> {
+    let package = Arc::clone(&resolved.package);
+    let mut checkers = package.checking.checkers.iter().chain(&package.checking.interactor);
     let gives_points = checkers.any(|it| it.protocol == Protocol::Testlib(PointScale::Absolute));
     let all: Vec<_> = (0..package.tests.len()).collect();
     let worths = if gives_points { Tree::of(&package, &all).worths() } else { HashMap::new() };
@@ -259,12 +259,12 @@ fn usable_tests(outline: &mut Outline, indices: Vec<usize>) -> Vec<ReadyTest> {
         for file in
             [&test.input, &test.answer].into_iter().filter(|it| is_lfs_pointer(&package, it))
         {
-            outline.report(
+            resolved.report(
                 FindingCode::LfsPointer.at(&file.path, "this is a Git LFS pointer, not the data"),
             );
             is_usable = false;
         }
-        let rule = outline.rule(test).ok().filter(|_| is_usable)?;
+        let rule = resolved.rule(test).ok().filter(|_| is_usable)?;
         let full_points = test.points.or(worths.get(&index).copied()).filter(|_| gives_points);
         Some(ReadyTest { index, generated_input: None, generated_answer: None, rule, full_points })
     });

@@ -7,22 +7,22 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Outline, Purpose};
-use crate::cache::Lease;
+use super::{Purpose, Resolved};
+use crate::base::failure::Failure;
+use crate::base::message::Note;
+use crate::base::units::ByteSize;
 use crate::compare::Rule;
-use crate::config::Allowance;
+use crate::compile::cache::Lease;
 use crate::engine::Engine;
 use crate::engine::reuse::Fingerprints;
 use crate::engine::scoring::Tree;
 use crate::engine::steady::FileStamp;
-use crate::failure::Failure;
-use crate::message::Note;
+use crate::language::config::Allowance;
 use crate::problem::{Checker, Data, ExitStatus, Origin, Package, Source, Test, TestFile};
 use crate::record::{SubmissionResult, TestResult};
-use crate::units::ByteSize;
 
 pub struct Ready {
-    pub(super) outline: Outline,
+    pub(super) resolved: Resolved,
     pub(super) task: Task,
     pub(super) tests: Vec<ReadyTest>,
     /// Tests that have an input to validate, but no answer to judge by.
@@ -104,7 +104,7 @@ impl ReadyTest {
 
 fn data<'a>(package: &Package, stored: &'a TestFile, generated: Option<&'a Generated>) -> Data<'a> {
     match generated {
-        Some(file) => Data::File { path: &file.path, binary: package.binary },
+        Some(file) => Data::File { path: &file.path, binary: package.running.binary },
         // The reference is run with no answer, to make one.
         None if stored.origin.is_solved() => Data::Bytes(&[]),
         None => package.data(stored),
@@ -113,11 +113,13 @@ fn data<'a>(package: &Package, stored: &'a TestFile, generated: Option<&'a Gener
 
 impl Task {
     pub(super) fn of(package: &Package) -> Self {
-        let (checkers, most_passes) = (package.checkers.clone(), package.most_passes.unwrap_or(1));
-        let (input_file, output_file) = (package.input_file.clone(), package.output_file.clone());
+        let (checkers, most_passes) =
+            (package.checking.checkers.clone(), package.checking.most_passes.unwrap_or(1));
+        let (input_file, output_file) =
+            (package.running.input_file.clone(), package.running.output_file.clone());
         let has_only_unit_tests = package.unit_tests.language().is_some()
             && package.tests.iter().all(|test| test.unit.is_some());
-        match package.interactor.clone() {
+        match package.checking.interactor.clone() {
             _ if has_only_unit_tests => Self::Unit,
             Some(interactor) => Self::Interactive { interactor, checkers, most_passes },
             None => Self::Batch { input_file, output_file, checkers, most_passes },
@@ -150,7 +152,7 @@ impl Task {
 
 impl Ready {
     pub fn package(&self) -> &Package {
-        &self.outline.package
+        &self.resolved.package
     }
 
     pub fn task(&self) -> &Task {
@@ -158,11 +160,11 @@ impl Ready {
     }
 
     pub fn limits(&self) -> TestLimits {
-        self.outline.limits
+        self.resolved.limits
     }
 
     pub fn is_time_limit_inferred(&self) -> bool {
-        self.outline.infers_time_limit
+        self.resolved.infers_time_limit
     }
 
     /// Under `verify`, only the shard that judges a problem's solutions infers its time limit.
@@ -176,7 +178,7 @@ impl Ready {
 
     /// Whether some of the package's tests are left out, by a filter or for an error.
     pub fn is_partial(&self) -> bool {
-        self.tests.len() < self.package().tests.len() || !self.outline.is_sound()
+        self.tests.len() < self.package().tests.len() || !self.resolved.is_sound()
     }
 
     /// Only `run` keeps such a test, to show what the program prints.
@@ -202,10 +204,10 @@ impl Ready {
 
     /// For a test that is not scored, such as a checker's own test or a round of `stress`.
     pub fn extra_case<'a>(&self, test: &'a Test) -> Result<Case<'a>, Failure> {
-        let rule = self.outline.rule(test).map_err(|error| Failure::problem(error.to_string()))?;
+        let rule = self.resolved.rule(test).map_err(|error| Failure::problem(error.to_string()))?;
         let (input, answer) = (self.package().data(&test.input), self.package().data(&test.answer));
         let full_points = test.points.or(self.tests.first().and_then(|it| it.full_points));
-        let exit_status = test.exit_status.unwrap_or(self.package().exit_status);
+        let exit_status = test.exit_status.unwrap_or(self.package().running.exit_status);
         Ok(Case { exit_status, test, input, answer, rule, limits: self.limits(), full_points })
     }
 
@@ -213,13 +215,13 @@ impl Ready {
         let (package, rule, full_points) = (self.package(), ready.rule, ready.full_points);
         let test = &package.tests[ready.index];
         let (input, answer) = (ready.input(package), ready.answer(package));
-        let exit_status = test.exit_status.unwrap_or(package.exit_status);
+        let exit_status = test.exit_status.unwrap_or(package.running.exit_status);
         Case { test, input, answer, rule, limits: self.limits(), exit_status, full_points }
     }
 
     /// A result with no verdict yet.
     pub fn blank_result(&self, submission: &str) -> SubmissionResult {
-        blank_result(self.package(), &self.scoring, &self.outline.notes, submission)
+        blank_result(self.package(), &self.scoring, &self.resolved.notes, submission)
     }
 
     /// The package's own programs that fold scores.
@@ -232,7 +234,7 @@ impl Ready {
     }
 
     pub(in crate::engine) fn allowances(&self) -> &BTreeMap<String, Allowance> {
-        &self.outline.allowances
+        &self.resolved.allowances
     }
 
     pub(in crate::engine) fn allowance(&self, language: &str) -> Option<&Allowance> {

@@ -5,35 +5,35 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::ready::ReadyTest;
-use super::{Outline, Overrides, Purpose, Ready, Selection};
-use crate::cancel::Interrupted;
+use super::{Overrides, Purpose, Ready, Resolved, Selection};
+use crate::base::cancel::Interrupted;
+use crate::base::failure::{Blame, Failure};
+use crate::base::finding::{Finding, FindingCode};
+use crate::base::fingerprint::{Fingerprint, Subject};
+use crate::base::message::Note;
+use crate::base::units::{decimal, show_time};
+use crate::base::verdict::Verdict;
 use crate::engine::scoring::Tree;
 use crate::engine::{Checking, Engine, Job, Observer, Stop, reuse};
-use crate::failure::{Blame, Failure};
-use crate::finding::{Finding, FindingCode};
-use crate::fingerprint::{Fingerprint, Subject};
-use crate::message::Note;
 use crate::problem::{Solution, Source, TimeRule};
 use crate::record::{SubmissionResult, TestResult};
-use crate::units::{decimal, show_time};
-use crate::verdict::Verdict;
 
 /// Until the limit is known, a solution may take this long on a test.
 pub const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);
 
-/// Sets the outline's time limit. Gives the results that were measured for it and that hold under
+/// Sets the time limit. Gives the results that were measured for it and that hold under
 /// it, so that no solution need run twice.
 pub fn infer(
     engine: &Engine,
-    outline: &mut Outline,
+    resolved: &mut Resolved,
     tests: &[ReadyTest],
     selection: &Selection,
     observer: &dyn Observer,
 ) -> Result<HashMap<Source, HashMap<usize, TestResult>>, Interrupted> {
-    let package = Arc::clone(&outline.package);
+    let package = Arc::clone(&resolved.package);
     // No flag may change the limit, so the solutions run as the package alone would have them.
-    let plain = Outline::new(&engine.builder.config, &package, Overrides::default(), &[]);
-    let solutions: Vec<_> = package.solutions.iter().filter(|it| it.must_fit()).collect();
+    let plain = Resolved::new(&engine.builder.config, &package, Overrides::default(), &[]);
+    let solutions: Vec<_> = package.programs.solutions.iter().filter(|it| it.must_fit()).collect();
     let journal = matches!(selection.purpose, Purpose::Verify { .. })
         .then(|| engine.journal_of(&package))
         .flatten();
@@ -67,19 +67,19 @@ pub fn infer(
         }
         Err(failure) => {
             let failure = failure.of_problems_program("no time limit can be inferred: ");
-            outline.report(Finding::of_failure(FindingCode::NoTimeLimit, &package.root, failure)?);
+            resolved.report(Finding::of_failure(FindingCode::NoTimeLimit, &package.root, failure)?);
             return Ok(HashMap::new());
         }
     };
     let mut reason = "is the default, as none of its solutions could be timed".to_owned();
-    if let Some((rule, slowest)) = package.time_rule.zip(slowest) {
+    if let Some((rule, slowest)) = package.limits.time_rule.zip(slowest) {
         let (factor, time) = (decimal(rule.above_accepted, 2), show_time(slowest));
-        outline.limits.time = least_limit(&rule, slowest);
+        resolved.limits.time = least_limit(&rule, slowest);
         reason = format!("was inferred from its solutions: {factor} × {time}, rounded up");
     }
-    let limit = outline.limits.time;
+    let limit = resolved.limits.time;
     let note = format!("the package states no time limit; {} {reason}", show_time(limit));
-    outline.notes.insert(0, Note::for_anyone(note));
+    resolved.notes.insert(0, Note::for_anyone(note));
 
     let holds = |test: &TestResult| {
         selection.overrides == Overrides::default()
@@ -98,7 +98,7 @@ fn is_problems(failure: &Failure) -> bool {
 }
 
 /// A solution runs only on the tests that its label speaks of. On the others it may never end.
-fn timing_job(plain: &Outline, tests: &[ReadyTest], solution: &Solution) -> Job {
+fn timing_job(plain: &Resolved, tests: &[ReadyTest], solution: &Solution) -> Job {
     let names = solution.time_bound.as_ref().and_then(|bound| bound.tests.as_ref());
     let own = tests.iter().filter_map(|test| {
         let stated = &plain.package.tests[test.index];

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Outline, Overrides, Ready};
-use crate::build::Recipe;
-use crate::cancel::Interrupted;
+use super::{Overrides, Ready, Resolved};
+use crate::base::cancel::Interrupted;
+use crate::base::failure::{Blame, Failure};
+use crate::base::finding::{Finding, FindingCode};
+use crate::base::fingerprint::{Fingerprint, Subject};
+use crate::compile::Recipe;
 use crate::engine::{Engine, Job};
-use crate::failure::{Blame, Failure};
-use crate::finding::{Finding, FindingCode};
-use crate::fingerprint::{Fingerprint, Subject};
 use crate::problem::{self, JavaFile, Listed, Package, UnitTests};
 
 const ADD_REFERENCE: &str = "Put a solution in solutions/accepted/.";
@@ -34,7 +34,7 @@ impl Engine {
     fn list_unit_tests(&self, package: &Arc<Package>) -> Result<Vec<Listed>, Failure> {
         let tests = &package.unit_tests;
         self.builder.check_frameworks(tests)?;
-        let Some(reference) = package.reference.clone() else {
+        let Some(reference) = package.programs.reference.clone() else {
             if tests.language() == Some("java") {
                 return read_from_annotations(tests);
             }
@@ -47,8 +47,8 @@ impl Engine {
                 _ => failure,
             });
         };
-        let outline = Outline::new(&self.builder.config, package, Overrides::default(), &[]);
-        let job = Job::trusted(&Ready::of(outline, Vec::new()).into(), reference);
+        let resolved = Resolved::new(&self.builder.config, package, Overrides::default(), &[]);
+        let job = Job::trusted(&Ready::of(resolved, Vec::new()).into(), reference);
         let listed = self.read(&job).1.and_then(|recipe| self.list_with(package, recipe));
         listed.map_err(|failure| match failure.blame {
             Blame::Submission => {
@@ -63,7 +63,7 @@ impl Engine {
         let mut key = Fingerprint::new(Subject::UnitTestList);
         key.add_hash(tests.contents()).add_hash(recipe.identity()?);
         key.add(&self.builder.framework_stamps(tests));
-        for (name, path) in &package.files {
+        for (name, path) in &package.running.files {
             key.add(name.as_os_str()).add_file(path)?;
         }
         let list = |_: &_| self.ask_frameworks(package, recipe);

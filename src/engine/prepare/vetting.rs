@@ -4,36 +4,36 @@ use std::io::{self, Write};
 
 use sha2::{Digest, Sha256};
 
-use super::Outline;
+use super::Resolved;
 use super::ready::ReadyTest;
-use crate::cancel::Interrupted;
+use crate::base::cancel::Interrupted;
+use crate::base::failure::Blame;
+use crate::base::finding::{Finding, FindingCode};
+use crate::base::message::Note;
+use crate::base::text;
 use crate::engine::{Engine, Validation, Validators};
-use crate::failure::Blame;
-use crate::finding::{Finding, FindingCode};
-use crate::message::Note;
 use crate::problem::Data;
-use crate::text;
 
 /// Reports and leaves out the tests with invalid inputs: generated ones, or with `stored_too` any.
 pub fn validate(
     engine: &Engine,
-    outline: &mut Outline,
+    resolved: &mut Resolved,
     tests: &mut Vec<ReadyTest>,
     stored_too: bool,
     reports_faulty_validators: bool,
 ) -> Result<(), Interrupted> {
-    let package = std::sync::Arc::clone(&outline.package);
+    let package = std::sync::Arc::clone(&resolved.package);
     let is_new = |test: &ReadyTest| stored_too || package.tests[test.index].input.origin.is_made();
     if !tests.iter().any(is_new) {
         return Ok(());
     }
-    let validators = Validators::of(engine, &package, &package.validators);
+    let validators = Validators::of(engine, &package, &package.programs.validators);
     let mut faults = Vec::new();
     for (source, failure) in &validators.unusable {
         let context = format!("the validator {} ", package.name_of(source));
         match failure.blame {
             Blame::MissingTool => {
-                outline.notes.push(Note::for_anyone(format!("{context}cannot be run here")))
+                resolved.notes.push(Note::for_anyone(format!("{context}cannot be run here")))
             }
             _ => faults
                 .push(failure.clone().of_problems_program(&format!("{context}cannot be built:\n"))),
@@ -47,7 +47,7 @@ pub fn validate(
         match outcome {
             Some(Ok(Validation::Invalid(by))) => {
                 let message = format!("test {} is rejected by {by}", stated.name);
-                outline.report(match stated.input.origin.is_made() {
+                resolved.report(match stated.input.origin.is_made() {
                     true => FindingCode::InvalidInput.at(&package.root, message).hint("Correct its generator or its arguments, or the validator if that is the one at fault."),
                     false => FindingCode::InvalidInput.at(&stated.input.path, message),
                 });
@@ -59,14 +59,14 @@ pub fn validate(
         tests.push(test);
     }
     if let Some(failure) = faults.into_iter().next().filter(|_| reports_faulty_validators) {
-        outline.report(Finding::of_failure(FindingCode::ValidatorFailed, &package.root, failure)?);
+        resolved.report(Finding::of_failure(FindingCode::ValidatorFailed, &package.root, failure)?);
     }
     Ok(())
 }
 
 /// Holds each test's files to the SHA-256 that the package states for them.
-pub fn check_hashes(engine: &Engine, outline: &mut Outline, tests: &[ReadyTest]) {
-    let package = std::sync::Arc::clone(&outline.package);
+pub fn check_hashes(engine: &Engine, resolved: &mut Resolved, tests: &[ReadyTest]) {
+    let package = std::sync::Arc::clone(&resolved.package);
     let Some((list, hashes)) = &package.hashes else { return };
     let odd = engine.in_parallel(tests, |test| {
         let stated = &package.tests[test.index];
@@ -87,7 +87,7 @@ pub fn check_hashes(engine: &Engine, outline: &mut Outline, tests: &[ReadyTest])
             "{} came out other than it states, such as {some}",
             text::count(odd.len(), "test file")
         );
-        outline.report(FindingCode::HashMismatch.at(list, message));
+        resolved.report(FindingCode::HashMismatch.at(list, message));
     }
 }
 

@@ -5,8 +5,8 @@ mod tests;
 
 use super::scoring::Skips;
 use super::{Job, Stop};
+use crate::base::verdict::Verdict;
 use crate::record::{STOPPED_EARLY, TestResult};
-use crate::verdict::Verdict;
 
 /// A test to run.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::engine::{Ready, scoring};
-use crate::problem::{Aggregation, Dependency, Fold, Group, LegacyGroup, Member, Package};
+use crate::problem::{Aggregation, Dependency, Fold, Group, GroupMember, LegacyGroup, Package};
 use crate::problem::{Scorer, Scoring, Source, Test, VerdictFold};
 use crate::record::Credit;
 
@@ -45,10 +45,11 @@ fn legacy_tree() -> impl Strategy<Value = Scoring> {
     };
     any::<[bool; 3]>().prop_map(move |[root, first, second]| {
         let part = |tests: std::ops::Range<usize>, stops| {
-            Member::Group(group(tests.map(Member::Test).collect(), stops).into())
+            GroupMember::Group(group(tests.map(GroupMember::Test).collect(), stops).into())
         };
         Scoring::Legacy(
-            group(vec![part(0..3, first), Member::Test(3), part(4..TESTS, second)], root).into(),
+            group(vec![part(0..3, first), GroupMember::Test(3), part(4..TESTS, second)], root)
+                .into(),
         )
     })
 }
@@ -58,8 +59,7 @@ fn problem() -> impl Strategy<Value = Package> {
     (prop_oneof![3 => groups(), 1 => legacy_tree(), 1 => Just(Scoring::default())], dependency)
         .prop_map(|(scoring, dependency)| Package {
             tests: vec![Test::default(); TESTS],
-            scoring,
-            dependency,
+            worth: crate::problem::Worth { scoring, dependency, points: None },
             ..Package::default()
         })
 }

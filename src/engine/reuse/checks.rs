@@ -7,11 +7,11 @@ use std::sync::atomic::Ordering;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::cache::Lease;
+use crate::base::failure::Failure;
+use crate::base::fingerprint::{Fingerprint, Subject};
+use crate::base::parallel::lock;
+use crate::compile::cache::Lease;
 use crate::engine::{Engine, Ready};
-use crate::failure::Failure;
-use crate::fingerprint::{Fingerprint, Subject};
-use crate::parallel::lock;
 use crate::problem::Package;
 use crate::record::Journal;
 
@@ -45,7 +45,8 @@ impl Engine {
         key: &mut Fingerprint,
         check: impl FnOnce() -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let key = key.add(&(env!("CARGO_PKG_VERSION"), self.level(), package.tool_limits)).finish();
+        let key =
+            key.add(&(env!("CARGO_PKG_VERSION"), self.level(), package.limits.tools)).finish();
         let Some(journal) = self.journal_of(package) else { return check() };
         journal.read(key).map_or_else(|| check().inspect(|found| journal.append(key, found)), Ok)
     }
@@ -62,7 +63,7 @@ impl Engine {
             return check();
         };
         let mut key = Fingerprint::new(Subject::Check);
-        key.add(&problem.package().answers_may_be_hints).add_hash(prints.host);
+        key.add(&problem.package().checking.answers_may_be_hints).add_hash(prints.host);
         prints.tests.iter().for_each(|test| _ = key.add_hash(*test));
         let key = key.finish();
         if journal.read::<()>(key).is_some() {

@@ -3,9 +3,9 @@
 
 use std::io;
 
-use crate::build::BuildFor;
+use crate::base::fingerprint::{Fingerprint, Subject};
+use crate::compile::BuildFor;
 use crate::engine::{Case, Engine, Job, Ready, Task};
-use crate::fingerprint::{Fingerprint, Subject};
 use crate::problem::{Source, Test};
 
 pub struct Fingerprints {
@@ -22,7 +22,7 @@ impl Fingerprints {
         let (mut task, mut host) =
             (Fingerprint::new(Subject::Test), Fingerprint::new(Subject::Toolchain));
         host.add(&(env!("CARGO_PKG_VERSION"), engine.level()));
-        task.add(&(problem.package().tool_limits, problem.task().most_passes()));
+        task.add(&(problem.package().limits.tools, problem.task().most_passes()));
         if let Task::Batch { input_file, output_file, .. } = problem.task() {
             task.add(&(input_file, output_file));
         }
@@ -59,7 +59,7 @@ impl Fingerprints {
 
 fn of_shared_files(problem: &Ready) -> io::Result<blake3::Hash> {
     let mut print = Fingerprint::new(Subject::Files);
-    for (name, path) in &problem.package().files {
+    for (name, path) in &problem.package().running.files {
         print.add(name.as_os_str()).add_file(path)?;
     }
     Ok(print.finish())
@@ -121,7 +121,7 @@ impl Ready {
     /// The tests and their scoring, and then the limits, for shards to compare.
     pub fn stamps(&self, engine: &Engine) -> [blake3::Hash; 2] {
         let mut tests = Fingerprint::new(Subject::Shard);
-        tests.add(&(self.scoring(), &self.package().assignment));
+        tests.add(&(self.scoring(), &self.package().building.rules));
         let prints = self.fingerprints(engine).map_or(&[][..], |it| &it.tests);
         for (case, print) in self.cases().zip(prints) {
             tests.add(&(&case.test.name, case.test.visible)).add_hash(*print);

@@ -6,8 +6,8 @@ mod fingerprints;
 use std::io;
 
 use super::{Engine, Job};
-use crate::build::{Recipe, Remarks};
-use crate::fingerprint::{Fingerprint, Subject};
+use crate::base::fingerprint::{Fingerprint, Subject};
+use crate::compile::{Recipe, Remarks};
 use crate::record::TestResult;
 pub use checks::KeptJournal;
 pub use fingerprints::Fingerprints;

@@ -15,11 +15,11 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{OFlags, fcntl_setfl};
 
 use super::transcript::Transcript;
-use crate::cancel::{Cancel, Interrupted};
-use crate::failure::Failure;
+use crate::base::cancel::{Cancel, Interrupted};
+use crate::base::failure::Failure;
 use crate::sandbox::{Command, Disturbance, Facts, Limit, Progress, Slot, Stopwatch};
 
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 /// The relay's own delays must not cost a talkative submission its verdict, so the usual wall limit
 /// ends only a dialogue in which both sides sleep. This multiple of it ends any.

@@ -1,11 +1,11 @@
 //! Cuts what a person needs to see of a failure down to size.
 
+use crate::base::text;
 use crate::compare::Excerpt;
-use crate::diagnosis::crash::SANITIZER_SIGNS;
 use crate::engine::Ready;
+use crate::language::diagnosis::crash::SANITIZER_SIGNS;
 use crate::problem::Data;
 use crate::record::TestData;
-use crate::text;
 
 const SHOWN_LINES: usize = 8;
 const SHOWN_COLUMNS: usize = 160;

@@ -1,13 +1,13 @@
 //! Adds to a failure's message what may help to find its cause.
 
 use super::{Runner, rank};
-use crate::diagnosis::crash::{self, Crash};
-use crate::diagnosis::{self, Origin};
+use crate::base::message::Message;
+use crate::base::text;
+use crate::base::verdict::Verdict;
 use crate::engine::Case;
-use crate::message::Message;
+use crate::language::diagnosis::crash::{self, Crash};
+use crate::language::diagnosis::{self, Origin};
 use crate::sandbox::{Ending, Facts, Level, Slot};
-use crate::text;
-use crate::verdict::Verdict;
 
 const LONGEST_QUOTE: usize = 160;
 const MOST_FILES_LOOKED_AT: usize = 100;
@@ -57,6 +57,7 @@ impl Runner<'_> {
             .job
             .problem
             .package()
+            .running
             .files
             .iter()
             .chain(&case.test.files)

@@ -6,12 +6,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Attempt, Mode, Runner, tools};
-use crate::diagnosis::crash;
-use crate::engine::{Case, Decision};
-use crate::failure::Failure;
+use crate::base::failure::Failure;
+use crate::base::units::ByteSize;
+use crate::base::verdict::Verdict;
+use crate::engine::{Case, Ruling};
+use crate::language::diagnosis::crash;
 use crate::sandbox::{self, Command, Ending, Facts, Limits};
-use crate::units::ByteSize;
-use crate::verdict::Verdict;
 
 /// The status that valgrind exits with after an error. Programs rarely use it.
 const ERROR_STATUS: i32 = 197;
@@ -73,7 +73,7 @@ impl Runner<'_> {
                     "the output was right, but it has {kind}{}",
                     self.describe(&error, ": ")
                 );
-                let decision = Decision::new(Verdict::Re, message);
+                let decision = Ruling::new(Verdict::Re, message);
                 Ok(Attempt { facts: Facts { stderr: facts.stderr, ..attempt.facts }, decision })
             }
             // Valgrind may round a `long double` otherwise, so only how the run ended counts.

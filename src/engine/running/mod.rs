@@ -16,17 +16,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::checking::CheckerRun;
-use super::{Case, Checking, Decision, Engine, Job, Task};
-use crate::build::unit::Harness;
-use crate::build::{Program, Recipe, Remarks};
-use crate::cancel::Interrupted;
-use crate::failure::{Blame, Failure};
-use crate::message::Message;
+use super::{Case, Checking, Engine, Job, Ruling, Task};
+use crate::base::cancel::Interrupted;
+use crate::base::failure::{Blame, Failure};
+use crate::base::message::Message;
+use crate::base::units::{ByteSize, show_time};
+use crate::base::verdict::Verdict;
+use crate::compile::unit::Harness;
+use crate::compile::{Program, Recipe, Remarks};
 use crate::problem::{Data, ExitStatus, Protocol, Test};
 use crate::record::{Evidence, TestResult};
 use crate::sandbox::{self, Addresses, Ending, Facts, Limits, Slot};
-use crate::units::{ByteSize, show_time};
-use crate::verdict::Verdict;
 pub use observe::Observed;
 use rank::LOAD_BAND;
 
@@ -54,7 +54,7 @@ enum Output {
     /// With a hint, for the case that it is rejected.
     Whole(File, Option<Message>),
     /// With what it had written by then, if anything.
-    Failed(Box<Decision>, Option<File>),
+    Failed(Box<Ruling>, Option<File>),
 }
 
 /// How a run differs from the one that the problem states.
@@ -68,7 +68,7 @@ enum Mode {
 /// One pass of a test, or the sum of several.
 struct Attempt {
     facts: Facts,
-    decision: Decision,
+    decision: Ruling,
 }
 
 impl<'a> Runner<'a> {
@@ -307,7 +307,8 @@ impl<'a> Runner<'a> {
         mode: Mode,
     ) -> Result<(Slot<'a>, sandbox::Command, Limits), Failure> {
         let mut slot = tools::slot_for(self.engine, &self.program)?;
-        for (name, path) in self.job.problem.package().files.iter().chain(&case.test.files) {
+        for (name, path) in self.job.problem.package().running.files.iter().chain(&case.test.files)
+        {
             slot.place(name, |copy| Data::File { path, binary: true }.copy_to(copy))?;
         }
         let (limits, headroom) = match mode {
@@ -324,7 +325,7 @@ impl<'a> Runner<'a> {
         Ok((slot, command, limits))
     }
 
-    fn own_failure(&self, case: Case, facts: &Facts, limits: &Limits) -> Option<Decision> {
+    fn own_failure(&self, case: Case, facts: &Facts, limits: &Limits) -> Option<Ruling> {
         let ranked = rank::rank(facts, limits, self.program.out_of_memory.as_deref());
         // An uncaught exception is a crash, even where its status is the one that the test expects.
         let has_crashed = || {
@@ -337,7 +338,7 @@ impl<'a> Runner<'a> {
             (None | Some((Verdict::Re, _)), Some(status), ExitStatus::Exactly(wanted @ 1..))
                 if status != i32::from(wanted) =>
             {
-                Some(Decision::new(
+                Some(Ruling::new(
                     Verdict::Re,
                     format!("exited with status {status}, but this test expects {wanted}"),
                 ))
@@ -347,7 +348,7 @@ impl<'a> Runner<'a> {
             {
                 None
             }
-            (ranked, ..) => ranked.map(|(verdict, reason)| Decision::new(verdict, reason)),
+            (ranked, ..) => ranked.map(|(verdict, reason)| Ruling::new(verdict, reason)),
         }
     }
 
@@ -355,10 +356,10 @@ impl<'a> Runner<'a> {
     fn with_output(
         &self,
         case: Case,
-        mut failure: Decision,
+        mut failure: Ruling,
         checker: Option<&mut CheckerRun>,
         output: &mut File,
-    ) -> Result<Decision, Failure> {
+    ) -> Result<Ruling, Failure> {
         // A checker may take long over the output of a program that never ends.
         let is_worth_checking =
             failure.verdict == Verdict::Re || failure.verdict == Verdict::Tle && checker.is_none();
@@ -403,7 +404,7 @@ impl<'a> Runner<'a> {
             None => Ok(stdout.rewind().map(|()| stdout)?),
             Some(name) => match slot.collect(name)? {
                 Some(file) if ByteSize::bytes(file.metadata()?.len()) > limits.output => {
-                    Err(Decision::new(
+                    Err(Ruling::new(
                         Verdict::Ole,
                         format!("{name} is over the output limit of {}", limits.output),
                     ))
@@ -414,7 +415,7 @@ impl<'a> Runner<'a> {
                     if stdout.metadata()?.len() > 0 {
                         message = message.hint("it printed to stdout, which is not judged here");
                     }
-                    Err(Decision::new(Verdict::Wa, message))
+                    Err(Ruling::new(Verdict::Wa, message))
                 }
             },
         };
@@ -456,12 +457,12 @@ impl<'a> Runner<'a> {
                 .hint("it sent more than the interactor could answer in that time");
             own_failure
                 .filter(|it| it.verdict != Verdict::Tle)
-                .unwrap_or(Decision::new(Verdict::Tle, flooded))
+                .unwrap_or(Ruling::new(Verdict::Tle, flooded))
         } else {
             let said = interactor.decide(&outcome.interactor, "", &outcome.last_sent[..])?;
             let rejected_first = outcome.interactor_ended_first && rejects(&outcome.interactor);
             match own_failure.filter(|_| !rejected_first || said.verdict == Verdict::Ac) {
-                Some(failure) if facts.passed == Some(sandbox::Limit::Wall) => Decision {
+                Some(failure) if facts.passed == Some(sandbox::Limit::Wall) => Ruling {
                     message: failure.message.hint("flush the output after each line"),
                     ..failure
                 },
@@ -486,7 +487,7 @@ impl<'a> Runner<'a> {
                 return Ok(TestResult::of_failure(case.test, failure.unless_interrupted()?));
             }
         };
-        let Decision { verdict, credit, mut message, mut evidence, output_hash } = decision;
+        let Ruling { verdict, credit, mut message, mut evidence, output_hash } = decision;
         if verdict.is_failure() {
             message = self.explained(message, verdict, &facts, case);
         }

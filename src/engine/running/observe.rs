@@ -5,11 +5,11 @@ use std::io::Seek;
 use std::time::Duration;
 
 use super::{Attempt, Mode, Output, Runner, evidence};
-use crate::cancel::Interrupted;
-use crate::engine::{Case, Decision};
-use crate::failure::{Blame, Failure};
+use crate::base::cancel::Interrupted;
+use crate::base::failure::{Blame, Failure};
+use crate::base::verdict::Verdict;
+use crate::engine::{Case, Ruling};
 use crate::record::TestResult;
-use crate::verdict::Verdict;
 
 /// A person may take long to type.
 const TYPING_TIME: Duration = Duration::from_secs(24 * 3600);
@@ -28,7 +28,7 @@ impl Runner<'_> {
         let run = |runner: &Self, mode| {
             let (facts, output) = runner.run_batch(case, case.input, mode)?;
             let (mut decision, mut output) = match output {
-                Output::Whole(output, _) => (Decision::new(Verdict::Ac, ""), Some(output)),
+                Output::Whole(output, _) => (Ruling::new(Verdict::Ac, ""), Some(output)),
                 Output::Failed(failure, output) => (*failure, output),
             };
             decision.evidence.output =
@@ -46,7 +46,7 @@ impl Runner<'_> {
             (command.limits.wall, limits.wall) = (TYPING_TIME, TYPING_TIME);
             let facts = slot.run(&command, Some(stdin), Some(stdout))?;
             let decision =
-                self.own_failure(case, &facts, &limits).unwrap_or(Decision::new(Verdict::Ac, ""));
+                self.own_failure(case, &facts, &limits).unwrap_or(Ruling::new(Verdict::Ac, ""));
             Ok((Attempt { facts, decision }, None))
         };
         self.observed(case, run())

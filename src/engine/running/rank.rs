@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use crate::message::{Message, Note};
+use crate::base::message::{Message, Note};
+use crate::base::units::{ByteSize, show_time};
+use crate::base::verdict::Verdict;
 use crate::sandbox::{Ending, Facts, Limit, Limits, Refusal};
-use crate::units::{ByteSize, show_time};
-use crate::verdict::Verdict;
 
 /// Two busy programs side by side each take up to 16% more CPU time than alone.
 pub const LOAD_BAND: f64 = 1.2;

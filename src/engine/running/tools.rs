@@ -5,14 +5,14 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
 use super::{evidence, rank};
-use crate::build::{BuildFor, Program, Recipe};
+use crate::base::failure::{Blame, Failure};
+use crate::base::parallel::lock;
+use crate::base::text;
+use crate::base::units::ByteSize;
+use crate::compile::{BuildFor, Program, Recipe};
 use crate::engine::{Built, Engine};
-use crate::failure::{Blame, Failure};
-use crate::parallel::lock;
 use crate::problem::{Data, Package, Source};
 use crate::sandbox::{self, Facts, Limits, Slot};
-use crate::text;
-use crate::units::ByteSize;
 
 /// For programs that print a whole test.
 const LARGEST_GENERATED_TEST: ByteSize = ByteSize::mib(1024);
@@ -121,7 +121,7 @@ impl Engine {
     }
 
     pub(in crate::engine) fn tool_limits(&self, problem: &Package) -> Limits {
-        let stated = problem.tool_limits;
+        let stated = problem.limits.tools;
         Limits {
             cpu: stated.time,
             wall: stated.time,

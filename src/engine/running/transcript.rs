@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::text::{clip, count};
+use crate::base::text::{clip, count};
 
 /// Lines kept of each.
 const START: usize = 10;

@@ -5,16 +5,16 @@ use std::io::{self, Write};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::{Attempt, Mode, Runner, evidence, rank, tools};
-use crate::build::unit::{Action, Harness, READY};
-use crate::build::{Program, Recipe};
-use crate::config::Framework;
-use crate::engine::{Case, Decision, Engine};
-use crate::failure::Failure;
-use crate::message::Message;
+use crate::base::failure::Failure;
+use crate::base::message::Message;
+use crate::base::text;
+use crate::base::verdict::Verdict;
+use crate::compile::unit::{Action, Harness, READY};
+use crate::compile::{Program, Recipe};
+use crate::engine::{Case, Engine, Ruling};
+use crate::language::config::Framework;
 use crate::problem::{Data, Listed, Package, UnitFile, UnitTest};
 use crate::sandbox::{self, Addresses, Ending, Facts, Limit, Limits, Refusal, Slot};
-use crate::text;
-use crate::verdict::Verdict;
 
 /// A driver stops this far past its budget, since its clock is coarser than the sandbox's.
 const CLOCK_MARGIN: Duration = Duration::from_millis(30);
@@ -131,7 +131,7 @@ impl Engine {
         for (index, file) in tests.files.iter().enumerate().filter(|it| !it.1.holds_only_fixtures())
         {
             let mut slot = tools::slot_for(self, &program)?;
-            for (name, path) in &package.files {
+            for (name, path) in &package.running.files {
                 slot.place(name, |copy| Data::File { path, binary: true }.copy_to(copy))?;
             }
             let Driven { facts, word, details, .. } =
@@ -180,22 +180,22 @@ impl Runner<'_> {
         let said = text::clip(&self.program.in_users_terms(run.details.trim()), LONGEST_MESSAGE);
         let unfinished = |how: &str| {
             let message = Message::from(format!("{how} before the test was over"));
-            Decision::new(Verdict::Re, message.hint("code under test must return, and not exit"))
+            Ruling::new(Verdict::Re, message.hint("code under test must return, and not exit"))
         };
         let mut decision = match (self.own_failure(case, &run.facts, &limits), run.word.as_str()) {
             (Some(failure), _) => failure,
-            (None, _) if run.has_passed => Decision::new(Verdict::Ac, ""),
-            (None, "failed") => Decision::new(Verdict::Wa, said),
+            (None, _) if run.has_passed => Ruling::new(Verdict::Ac, ""),
+            (None, "failed") => Ruling::new(Verdict::Wa, said),
             (None, "error") if said.starts_with("EOFError") => {
                 // The usual hint for this error is about a test's input.
                 run.facts.stderr.clear();
-                Decision::new(Verdict::Re, Message::from(said).hint(NO_INPUT_HINT))
+                Ruling::new(Verdict::Re, Message::from(said).hint(NO_INPUT_HINT))
             }
-            (None, "error") => Decision::new(Verdict::Re, said),
-            (None, "memory") => Decision::new(Verdict::Mle, said),
-            (None, "timeout") => Decision::new(Verdict::Tle, said),
+            (None, "error") => Ruling::new(Verdict::Re, said),
+            (None, "memory") => Ruling::new(Verdict::Mle, said),
+            (None, "timeout") => Ruling::new(Verdict::Tle, said),
             (None, "skipped") => {
-                Decision::new(Verdict::Wa, format!("it was skipped, which is no pass: {said}"))
+                Ruling::new(Verdict::Wa, format!("it was skipped, which is no pass: {said}"))
             }
             (None, "exit") => {
                 let mut decision = unfinished("it exited");
@@ -203,7 +203,7 @@ impl Runner<'_> {
                 decision
             }
             (None, "unfinished") => {
-                Decision::new(Verdict::Re, "the test was not found, or was cut short")
+                Ruling::new(Verdict::Re, "the test was not found, or was cut short")
             }
             (None, _) => unfinished(&format!("it {}", rank::describe_ending(run.facts.ending))),
         };

@@ -1,9 +1,9 @@
 //! How the legacy ICPC format folds a group's verdicts and scores. It calls a scorer a "grader".
 
 use super::RunScorer;
-use crate::failure::Failure;
+use crate::base::failure::Failure;
+use crate::base::verdict::Verdict::{self, Ac, Je, Mle, Ole, Pe, Re, Skip, Tle, Wa};
 use crate::problem::{Scorer, VerdictFold};
-use crate::verdict::Verdict::{self, Ac, Je, Mle, Ole, Pe, Re, Skip, Tle, Wa};
 
 const WORST_FIRST: [Verdict; 8] = [Je, Re, Mle, Tle, Ole, Wa, Pe, Skip];
 

@@ -4,11 +4,11 @@ mod legacy;
 mod skips;
 mod tree;
 
-use crate::failure::Failure;
+use crate::base::failure::Failure;
+use crate::base::units::decimal;
+use crate::base::verdict::Verdict;
 use crate::problem::{Dependency, Source, dependency_order};
 use crate::record::{Credit, GroupResult, Scale, TestResult};
-use crate::units::decimal;
-use crate::verdict::Verdict;
 pub use skips::Skips;
 pub use tree::Tree;
 use tree::{Child, Combine, Node, Worth};

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::tidy;
 use crate::problem::{
-    Aggregation, Dependency, Fold, Group, LegacyGroup, Member, Package, PointScale, Protocol,
+    Aggregation, Dependency, Fold, Group, GroupMember, LegacyGroup, Package, PointScale, Protocol,
     Scorer, Scoring, Source,
 };
 use crate::record::Scale;
@@ -69,14 +69,20 @@ impl Tree {
     /// For the package's tests with these indices, in rising order.
     pub fn of(package: &Package, chosen: &[usize]) -> Self {
         let whole = || Self::unscaled(package, &Vec::from_iter(0..package.tests.len())).root.best;
-        let factor = package.points.map(|points| points / whole()).filter(|it| it.is_finite());
+        let factor =
+            package.worth.points.map(|points| points / whole()).filter(|it| it.is_finite());
         Self { factor: factor.unwrap_or(1.0), ..Self::unscaled(package, chosen) }
     }
 
     fn unscaled(package: &Package, chosen: &[usize]) -> Self {
-        let scoring = package.scoring.of_tests(chosen);
+        let scoring = package.worth.scoring.of_tests(chosen);
         let says = |wanted| {
-            package.checkers.iter().chain(&package.interactor).any(|it| it.protocol == wanted)
+            package
+                .checking
+                .checkers
+                .iter()
+                .chain(&package.checking.interactor)
+                .any(|it| it.protocol == wanted)
         };
         let (root, scale) = match &scoring {
             Scoring::Shared(points) => {
@@ -114,7 +120,7 @@ impl Tree {
                 (Node::of_legacy(root), scale)
             }
         };
-        Self { root, dependency: package.dependency, scale, factor: 1.0 }
+        Self { root, dependency: package.worth.dependency, scale, factor: 1.0 }
     }
 
     /// Skips nothing.
@@ -193,8 +199,8 @@ impl Node {
     fn of_legacy(group: &LegacyGroup) -> Self {
         let worth = Worth::Usually { accepted: group.accept_score, rejected: group.reject_score };
         let children = group.members.iter().map(|member| match member {
-            Member::Test(test) => Child::Test(*test, worth),
-            Member::Group(inner) => Child::Group(
+            GroupMember::Test(test) => Child::Test(*test, worth),
+            GroupMember::Group(inner) => Child::Group(
                 Self { is_counted: !group.ignores(member), ..Self::of_legacy(inner) }.into(),
             ),
         });

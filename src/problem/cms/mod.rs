@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use super::loader::{self, Loaded, PackageDir};
 use super::yaml::Node;
 use super::{Origin, Package, Source, Test, foreign};
+use crate::base::text;
+use crate::base::units::parse_time;
 use crate::compare::Rule;
-use crate::text;
-use crate::units::parse_time;
 use plan::{InputSource, TestList};
 
 const FILE_NAME: &str = "task.yaml";
@@ -44,7 +44,7 @@ fn task_file(folder: &Path) -> Option<PathBuf> {
 
 pub fn load(problem: &mut Package) -> Loaded<()> {
     problem.format = "CMS";
-    problem.answers_may_be_hints = true;
+    problem.checking.answers_may_be_hints = true;
     let dir = PackageDir::of(problem)?;
     let path = dir.find(&dir.root, &[FILE_NAME])?.or_else(|| task_file(&dir.root));
     let yaml = Node::read(&path.unwrap_or_else(|| dir.root.join(FILE_NAME)))?;
@@ -57,13 +57,13 @@ pub fn load(problem: &mut Package) -> Loaded<()> {
     problem.title = yaml.any(&["title", "nome"]).map(Node::text).transpose()?.map(str::to_owned);
     let (time, memory) =
         (yaml.any(&["time_limit", "timeout"]), yaml.any(&["memory_limit", "memlimit"]));
-    problem.time_limit = time.map(|it| it.parsed(parse_time)).transpose()?;
-    problem.memory_limit = memory.map(|it| it.parsed(str::parse)).transpose()?;
+    problem.limits.time = time.map(|it| it.parsed(parse_time)).transpose()?;
+    problem.limits.memory = memory.map(|it| it.parsed(str::parse)).transpose()?;
     let file_name = |key, default: &str| {
         yaml.written(key).map_or(Ok(Some(default.to_owned())), |it| it.parsed(loader::plain_name))
     };
-    problem.input_file = file_name("infile", "input.txt")?;
-    problem.output_file = file_name("outfile", "output.txt")?;
+    problem.running.input_file = file_name("infile", "input.txt")?;
+    problem.running.output_file = file_name("outfile", "output.txt")?;
 
     programs::load(problem, &dir, &name)?;
     let plan = TestList::read(&dir, &yaml)?;
@@ -105,7 +105,7 @@ fn add_tests(problem: &mut Package, dir: &PackageDir, yaml: &Node, plan: &TestLi
         .filter(|_| !dir.root.join("gen/cases.gen").exists());
     // A checkout has no answers at all, whereas a few missing ones are a fault.
     let has_answers = !dir.entries(&dir.root.join("output"))?.is_empty();
-    let without_answer = if has_answers || problem.reference.is_none() {
+    let without_answer = if has_answers || problem.programs.reference.is_none() {
         Origin::Missing
     } else {
         Origin::Reference
@@ -140,7 +140,7 @@ fn add_tests(problem: &mut Package, dir: &PackageDir, yaml: &Node, plan: &TestLi
             visible: is_public && subtask.is_some_and(|(_, subtask)| subtask.points == 0.0),
             answer: dir.test_file(path("output"), without_answer.clone())?,
             rule: Some(Rule::cms()),
-            validator_args: vec![args; problem.validators.len()],
+            validator_args: vec![args; problem.programs.validators.len()],
             name,
             input,
             ..Test::default()

@@ -132,7 +132,7 @@ impl TestList {
         let written = yaml.get("total_value").map(|it| it.parsed(loader::parse_points));
         let total = self.stated_total.or(written.transpose()?).unwrap_or(100.0);
         if self.subtasks.is_empty() {
-            problem.scoring = Scoring::Shared(total);
+            problem.worth.scoring = Scoring::Shared(total);
             return Ok(());
         }
         let best = self.subtasks.iter().map(|subtask| subtask.points).sum();
@@ -145,7 +145,7 @@ impl TestList {
             aggregation: Aggregation::Min,
             requires: Vec::new(),
         });
-        problem.scoring = Scoring::Groups(groups.collect(), Fold::Sum);
+        problem.worth.scoring = Scoring::Groups(groups.collect(), Fold::Sum);
         Ok(())
     }
 }

@@ -2,27 +2,31 @@
 
 use std::path::PathBuf;
 
-use crate::config::Config;
+use crate::base::text;
+use crate::base::verdict::Verdict;
+use crate::language::config::Config;
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::{
     Checker, Code, Include, Package, Protocol, Solution, Source, Validator, is_header,
 };
-use crate::text;
-use crate::verdict::Verdict;
 
 pub fn load(problem: &mut Package, dir: &PackageDir, task_name: &str) -> Loaded<()> {
     problem
+        .checking
         .checkers
         .extend(checker(dir)?.map(|source| Checker { source, protocol: Protocol::Cms }));
     let validator = find(dir, "gen", &["validator", "valida"])?;
-    problem.validators.extend(validator.map(|source| Validator { source, valid_statuses: &[0] }));
+    problem
+        .programs
+        .validators
+        .extend(validator.map(|source| Validator { source, valid_statuses: &[0] }));
 
     let (headers, paths) = headers_and_others(dir, "sol")?;
     let named = |path: &PathBuf| (PathBuf::from(text::file_name(path)), path.clone());
     let submission_stem = Some(task_name.to_owned());
     for path in paths.iter().filter(|path| loader::is_program(path)) {
         match loader::stem(path).as_str() {
-            "grader" => problem.includes.push(Include {
+            "grader" => problem.building.includes.push(Include {
                 language: Some(
                     Config::built_in()
                         .language_of(path)
@@ -35,17 +39,22 @@ pub fn load(problem: &mut Package, dir: &PackageDir, task_name: &str) -> Loaded<
             }),
             "solution" | "soluzione" => {
                 let source = Source::Code(Code { support: headers.clone(), ..dir.code(path)? });
-                problem.solutions.push(Solution::new(source, "accepted", &[Verdict::Ac], &[]));
+                problem.programs.solutions.push(Solution::new(
+                    source,
+                    "accepted",
+                    &[Verdict::Ac],
+                    &[],
+                ));
             }
             _ => {}
         }
     }
     // A language without a grader is told so.
-    if !problem.includes.is_empty() {
-        problem.includes.push(Include { submission_stem, ..Include::default() });
+    if !problem.building.includes.is_empty() {
+        problem.building.includes.push(Include { submission_stem, ..Include::default() });
     }
-    let solutions = problem.solutions.iter().map(|solution| &solution.source);
-    problem.reference = loader::most_portable(solutions).cloned();
+    let solutions = problem.programs.solutions.iter().map(|solution| &solution.source);
+    problem.programs.reference = loader::most_portable(solutions).cloned();
     Ok(())
 }
 

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::generators::{self, Listed};
 use super::manifest::Manifest;
+use crate::base::finding::{Finding, FindingCode, Severity};
+use crate::base::text;
 use crate::compare::Rule;
-use crate::finding::{Finding, FindingCode, Severity};
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::yaml::Node;
-use crate::problem::{Claim, Origin, Package, Recipe, SelfTest, Source, Test, TestFile};
-use crate::text;
+use crate::problem::{Claim, Derivation, Origin, Package, SelfTest, Source, Test, TestFile};
 
 const SETTINGS_FILES: &[&str] = &["test_group.yaml", "testdata.yaml"];
 const KEYS: &str = "on_reject grading grader_flags input_validator_flags output_validator_flags
@@ -275,7 +275,7 @@ impl Reader<'_> {
             _ if is_judged => Origin::Missing,
             _ => Origin::Absent,
         };
-        let recipe = listed.map(|it| Recipe {
+        let recipe = listed.map(|it| Derivation {
             input: it.input.clone(),
             answer: without_answer.clone(),
             seed: it.seed,
@@ -343,7 +343,7 @@ impl Reader<'_> {
             checker_args.extend(own_checker_args.drain(..).next().unwrap_or_default());
         }
         let mut rule = None;
-        if self.problem.checkers.is_empty() && self.problem.interactor.is_none() {
+        if self.problem.checking.checkers.is_empty() && self.problem.checking.interactor.is_none() {
             let yaml = &self.manifest.yaml;
             let stated = Rule::icpc(&checker_args).map_err(|error| {
                 let is_manifests = Rule::icpc(&self.manifest.checker_args).is_err();
@@ -354,7 +354,7 @@ impl Reader<'_> {
         }
         let program_args = settings.words(&["args"])?;
         let written = settings.inherited(&["input_validator_args", "input_validator_flags"]);
-        let validator_args = self.problem.validators.iter().map(|validator| {
+        let validator_args = self.problem.programs.validators.iter().map(|validator| {
             // These arguments are meant for programs; a script would take them for its variables.
             if validator.source.is_checktestdata() {
                 return Ok(Vec::new());
@@ -376,7 +376,8 @@ impl Reader<'_> {
 
     /// For each output validator. Arguments for one that is not there are an error.
     fn checker_arguments(&self, written: &Node) -> Loaded<Vec<Vec<String>>> {
-        let checkers = self.problem.checkers.iter().chain(&self.problem.interactor);
+        let checkers =
+            self.problem.checking.checkers.iter().chain(&self.problem.checking.interactor);
         let default = Source::at("default");
         let mut sources: Vec<_> = checkers.map(|checker| &checker.source).collect();
         sources.extend(sources.is_empty().then_some(&default));

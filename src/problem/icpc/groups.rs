@@ -6,7 +6,8 @@ use super::programs;
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::yaml::Node;
 use crate::problem::{
-    Aggregation, Fold, Group, LegacyGroup, Member, Package, Scorer, Scoring, Source, VerdictFold,
+    Aggregation, Fold, Group, GroupMember, LegacyGroup, Package, Scorer, Scoring, Source,
+    VerdictFold,
 };
 
 const LEGACY_KEYS: &[&str] =
@@ -29,7 +30,7 @@ pub fn load(
     if let Some(best) = root.score_if_all_accepted().filter(|&it| is_fixed && it < root.range.1) {
         problem.report_all(loader::unreachable_score(&data.path, "the tests", best, root.range.1));
     }
-    problem.scoring = Scoring::Legacy(root.into());
+    problem.worth.scoring = Scoring::Legacy(root.into());
     Ok(())
 }
 
@@ -40,9 +41,9 @@ fn legacy_group(
     folder: &Folder,
 ) -> Loaded<LegacyGroup> {
     let members = folder.entries.iter().map(|entry| match entry {
-        Entry::Test(test) => Ok(Member::Test(*test)),
+        Entry::Test(test) => Ok(GroupMember::Test(*test)),
         Entry::Folder(inner) => {
-            legacy_group(problem, manifest, scorers, inner).map(|it| Member::Group(it.into()))
+            legacy_group(problem, manifest, scorers, inner).map(|it| GroupMember::Group(it.into()))
         }
     });
     let members = members.collect::<Loaded<_>>()?;
@@ -151,7 +152,8 @@ fn load_flat(problem: &mut Package, data: &Folder) -> Loaded<()> {
             }
         }
     }
-    problem.scoring = Scoring::Groups(groups.into_iter().map(|(group, _)| group).collect(), fold);
+    problem.worth.scoring =
+        Scoring::Groups(groups.into_iter().map(|(group, _)| group).collect(), fold);
     Ok(())
 }
 

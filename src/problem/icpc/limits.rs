@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::manifest::Manifest;
-use crate::finding::FindingCode;
+use crate::base::finding::FindingCode;
+use crate::base::units::{ByteSize, parse_time, show_time};
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::yaml::Node;
 use crate::problem::{Package, TimeRule, ToolLimits};
-use crate::units::{ByteSize, parse_time, show_time};
 
 pub const INI_FILE: &str = "domjudge-problem.ini";
 pub const TIME_FILE: &str = ".timelimit";
@@ -24,28 +24,28 @@ pub fn load(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loa
     let size =
         |key, mib| limits.get(key).map_or(Ok(ByteSize::mib(mib)), |it| it.parsed(str::parse));
     let time = |key| limits.get(key).map(|it| it.parsed(parse_time)).transpose();
-    problem.memory_limit = Some(size("memory", 2048)?);
-    problem.output_limit = Some(size("output", 8)?);
-    problem.tool_limits = ToolLimits {
+    problem.limits.memory = Some(size("memory", 2048)?);
+    problem.limits.output = Some(size("output", 8)?);
+    problem.limits.tools = ToolLimits {
         time: time("validation_time")?.unwrap_or(Duration::from_secs(60)),
         memory: size("validation_memory", 2048)?,
         output: size("validation_output", 8)?,
     };
     if manifest.is_multi_pass {
-        problem.most_passes = Some(limits.get("validation_passes").map_or(Ok(2), passes)?);
+        problem.checking.most_passes = Some(limits.get("validation_passes").map_or(Ok(2), passes)?);
     }
 
     let multipliers = limits.get("time_multipliers").unwrap_or(&blank);
     problem.report_all(multipliers.unknown_keys("ac_to_time_limit time_limit_to_tle")?);
     let stated = |new, old| multipliers.get(new).or(limits.get(old)).map(factor).transpose();
     let defaults = if manifest.is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
-    problem.time_rule = Some(TimeRule {
+    problem.limits.time_rule = Some(TimeRule {
         above_accepted: stated("ac_to_time_limit", "time_multiplier")?.unwrap_or(defaults.0),
         below_slow: stated("time_limit_to_tle", "time_safety_margin")?.unwrap_or(defaults.1),
         resolution: time("time_resolution")?.unwrap_or(Duration::from_secs(1)),
     });
 
-    problem.time_limit = time("time_limit")?;
+    problem.limits.time = time("time_limit")?;
     if let Some(path) = dir.find(&dir.root, &[INI_FILE])? {
         read_ini(problem, &path)?;
     }
@@ -70,7 +70,7 @@ fn factor(node: &Node) -> Loaded<f64> {
 /// The first limit stated stands.
 fn offer_time_limit(problem: &mut Package, written: &str, path: &Path, line: u64) -> Loaded<()> {
     let offered = parse_time(written).map_err(|message| loader::bad(path, Some(line), message))?;
-    let standing = *problem.time_limit.get_or_insert(offered);
+    let standing = *problem.limits.time.get_or_insert(offered);
     if standing != offered {
         let (offered, standing) = (show_time(offered), show_time(standing));
         let message =
@@ -89,7 +89,8 @@ fn read_ini(problem: &mut Package, path: &Path) -> Loaded<()> {
         let (key, value) = (line.split_once('='))
             .ok_or_else(|| loader::bad(path, Some(number), "expected `key = value`"))?;
         let (key, value) = (key.trim(), ini_value(value.trim()));
-        let has_own_checker = problem.interactor.is_some() || !problem.checkers.is_empty();
+        let has_own_checker =
+            problem.checking.interactor.is_some() || !problem.checking.checkers.is_empty();
         match key.to_lowercase().as_str() {
             _ if value.is_empty() => {}
             "timelimit" => offer_time_limit(problem, value, path, number)?,

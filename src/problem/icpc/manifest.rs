@@ -38,7 +38,8 @@ impl Manifest {
         let words = |key| yaml.get(key).map_or(Ok(Vec::new()), Node::words);
         let languages = words("languages")?;
         if languages != ["all"] {
-            problem.languages = languages.iter().map(|it| super::language_id(it).into()).collect();
+            problem.building.languages =
+                languages.iter().map(|it| super::language_id(it).into()).collect();
         }
 
         let types = choices(&yaml, "type", "pass-fail scoring interactive multi-pass")?;

@@ -15,8 +15,8 @@ use std::path::Path;
 
 use super::Package;
 use super::loader::{Loaded, PackageDir};
-use crate::finding::FindingCode;
-use crate::text;
+use crate::base::finding::FindingCode;
+use crate::base::text;
 use manifest::Manifest;
 
 pub fn is_at(folder: &Path) -> bool {
@@ -33,8 +33,8 @@ pub fn is_at(folder: &Path) -> bool {
 
 pub fn load(problem: &mut Package) -> Loaded<()> {
     problem.format = "ICPC";
-    problem.answers_may_be_hints = true;
-    problem.preferred_languages = vec!["pypy".to_owned()];
+    problem.checking.answers_may_be_hints = true;
+    problem.building.preferred_languages = vec!["pypy".to_owned()];
     let mut dir = PackageDir::of(problem)?;
     let manifest = Manifest::load(problem, &dir)?;
     if !manifest.is_legacy {
@@ -45,7 +45,7 @@ pub fn load(problem: &mut Package) -> Loaded<()> {
             problem.report(finding.hint("Remove it, or use only A-Z, a-z, 0-9, `_`, `.` and `-`."));
         }
     }
-    problem.labels_go_by_first_failure = manifest.is_legacy;
+    problem.programs.labels_go_by_first_failure = manifest.is_legacy;
     programs::load(problem, &dir, &manifest)?;
     limits::load(problem, &dir, &manifest)?;
     let tree = data::load(problem, &dir, &manifest)?;

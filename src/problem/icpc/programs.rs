@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::manifest::Manifest;
-use crate::finding::{Finding, FindingCode, Severity};
+use crate::base::finding::{Finding, FindingCode, Severity};
+use crate::base::text;
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::{Checker, Code, Include, Package, Protocol, Source, Validator};
-use crate::text;
 
 /// Of every language that the format knows, so that a validator in one that is not installed here
 /// is an error, and is never taken for a stray file.
@@ -30,12 +30,12 @@ pub fn load(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loa
             let is_script = |path: &Path| ["ctd", "viva"].contains(&loader::extension(path));
             let valid_statuses: &[i32] =
                 if source.path().is_some_and(is_script) { &[0] } else { &[42] };
-            problem.validators.push(Validator { source, valid_statuses });
+            problem.programs.validators.push(Validator { source, valid_statuses });
         }
     }
     for folder in dir.entries(&dir.root.join("include"))?.iter().filter(|it| it.is_dir()) {
         let code = text::file_name(folder);
-        problem.includes.push(Include {
+        problem.building.includes.push(Include {
             language: (code != "default").then(|| super::language_id(&code).to_owned()),
             files: dir.files(folder)?,
             substitutions: manifest.constants.clone(),
@@ -133,9 +133,10 @@ fn load_checkers(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -
         _ => {}
     }
     let protocol = Protocol::Icpc { must_score: manifest.checker_scores };
-    problem.checkers = sources.into_iter().map(|source| Checker { source, protocol }).collect();
+    problem.checking.checkers =
+        sources.into_iter().map(|source| Checker { source, protocol }).collect();
     if manifest.is_interactive {
-        problem.interactor = problem.checkers.pop();
+        problem.checking.interactor = problem.checking.checkers.pop();
     }
     Ok(())
 }

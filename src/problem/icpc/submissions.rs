@@ -7,12 +7,12 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::groups;
 use super::manifest::Manifest;
-use crate::finding::FindingCode;
+use crate::base::finding::FindingCode;
+use crate::base::text;
+use crate::base::verdict::Verdict::{self, Ac, Ce, Mle, Ole, Pe, Re, Tle, Wa};
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::yaml::Node;
 use crate::problem::{Code, Expectation, Package, Scoring, Solution, Source, TimeBound};
-use crate::text;
-use crate::verdict::Verdict::{self, Ac, Ce, Mle, Ole, Pe, Re, Tle, Wa};
 
 /// The format knows four verdicts; each stands for these of ours.
 const AC: &[Verdict] = &[Ac];
@@ -98,7 +98,7 @@ pub fn load(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loa
             if stated("model_solution").map_or(Ok(false), Node::flag)? {
                 models.push(source.clone());
             }
-            problem.solutions.push(Solution {
+            problem.programs.solutions.push(Solution {
                 source,
                 label: label.clone(),
                 expectations,
@@ -106,8 +106,9 @@ pub fn load(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loa
             });
         }
     }
-    let accepted = problem.solutions.iter().filter(|it| it.is_accepted()).map(|it| &it.source);
-    problem.reference = models.first().or(loader::most_portable(accepted)).cloned();
+    let accepted =
+        problem.programs.solutions.iter().filter(|it| it.is_accepted()).map(|it| &it.source);
+    problem.programs.reference = models.first().or(loader::most_portable(accepted)).cloned();
     Ok(())
 }
 
@@ -131,7 +132,7 @@ fn folder_rule(problem: &Package, manifest: &Manifest, label: &str) -> Rule {
         _ => (&[], &[]),
     };
     let partial_score = label == "partially_accepted";
-    let is_legacy_tree = matches!(problem.scoring, Scoring::Legacy(_));
+    let is_legacy_tree = matches!(problem.worth.scoring, Scoring::Legacy(_));
     Rule {
         expectation: Expectation {
             permitted: permitted.concat(),
@@ -287,7 +288,7 @@ fn scored_groups(problem: &Package, pattern: &Pattern, node: &Node) -> Loaded<Ve
         return Ok(vec![None]);
     }
     let folders = problem.tests.iter().filter_map(|test| Some(test.name.rsplit_once('/')?.0));
-    let names: BTreeSet<&str> = match &problem.scoring {
+    let names: BTreeSet<&str> = match &problem.worth.scoring {
         Scoring::Groups(groups, _) => groups.iter().map(|group| group.name.as_str()).collect(),
         Scoring::Legacy(_) => folders.collect(),
         Scoring::Shared(_) => BTreeSet::new(),
@@ -345,7 +346,7 @@ mod tests {
         files.iter().for_each(|(name, content)| write(&format!("submissions/{name}"), content));
         let mut problem = Package { root: folder.path().into(), ..Package::default() };
         super::super::load(&mut problem).unwrap();
-        problem.solutions
+        problem.programs.solutions
     }
 
     fn must_fit(solutions: &[Solution]) -> Vec<Option<bool>> {

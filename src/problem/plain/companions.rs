@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::naming::{self, Naming};
-use crate::finding::{Finding, FindingCode};
+use crate::base::finding::{Finding, FindingCode};
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::{Package, Test};
 

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{MOST_TESTS, Origin, Package, Test, TestFile, discover, settings};
-use crate::clutter::is_clutter;
-use crate::finding::{Finding, FindingCode, Severity};
-use crate::text;
+use crate::base::finding::{Finding, FindingCode, Severity};
+use crate::base::paths::is_clutter;
+use crate::base::text;
 use naming::{Kind, Naming};
 pub use solutions::{holds_solutions, programs_in};
 

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::finding::{Finding, FindingCode};
+use crate::base::finding::{Finding, FindingCode};
+use crate::base::verdict::Verdict::{self, Ac, Mle, Ole, Pe, Re, Tle, Wa};
+use crate::base::{paths, text};
 use crate::problem::{Code, Package, Reach, Solution, Source};
-use crate::verdict::Verdict::{self, Ac, Mle, Ole, Pe, Re, Tle, Wa};
-use crate::{clutter, text};
 
 const FOLDER: &str = "solutions";
 /// Each label, the verdicts that it permits, and those of which it requires one.
@@ -38,6 +38,7 @@ pub fn load(problem: &mut Package) -> Result<(), Box<Finding>> {
                 .into_iter()
                 .map(|path| Source::Code(Code { path, reach: reach.clone(), ..Code::default() }));
             problem
+                .programs
                 .solutions
                 .extend(programs.map(|it| Solution::new(it, label, permitted, required)));
         }
@@ -58,7 +59,7 @@ pub fn programs_in(folder: &Path) -> Result<Vec<PathBuf>, Box<Finding>> {
     let listing = fs::read_dir(folder).map_err(|cause| Finding::unreadable(folder, cause))?;
     let mut paths: Vec<_> = listing.flatten().map(|entry| entry.path()).collect();
     paths.retain(|path| {
-        !clutter::is_clutter_or_backup(path) && !text::file_name(path).ends_with(".md")
+        !paths::is_clutter_or_backup(path) && !text::file_name(path).ends_with(".md")
     });
     paths.sort_by(|a, b| text::natural_order(&text::file_name(a), &text::file_name(b)));
     Ok(paths)

@@ -24,10 +24,10 @@ pub fn load(problem: &mut Package, testset: Element) -> Loaded<()> {
     }
 
     // Where the checker gives percentages, the lowest scales a group and caps its dependents.
-    let mut checkers = problem.checkers.iter().chain(&problem.interactor);
+    let mut checkers = problem.checking.checkers.iter().chain(&problem.checking.interactor);
     let is_percent = checkers.any(|it| it.protocol == Protocol::Testlib(PointScale::Percent));
     if is_percent {
-        problem.dependency = Dependency::Caps;
+        problem.worth.dependency = Dependency::Caps;
     }
     let declared = testset.all("groups/group");
     for &element in &declared {
@@ -59,9 +59,10 @@ pub fn load(problem: &mut Package, testset: Element) -> Loaded<()> {
     groups.iter_mut().for_each(|group| settle_points(problem, group, testset));
     // Groups without points only sort the tests of a problem that is passed or failed.
     if groups.iter().any(|group| group.points > Some(0.0)) {
-        problem.scoring = Scoring::Groups(groups, Fold::Sum);
+        problem.worth.scoring = Scoring::Groups(groups, Fold::Sum);
     } else {
-        for checker in problem.checkers.iter_mut().chain(&mut problem.interactor) {
+        for checker in problem.checking.checkers.iter_mut().chain(&mut problem.checking.interactor)
+        {
             if checker.protocol == Protocol::Testlib(PointScale::Absolute) {
                 checker.protocol = Protocol::Testlib(PointScale::Unbounded);
             }

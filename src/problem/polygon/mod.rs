@@ -9,8 +9,8 @@ use std::path::Path;
 
 use super::Package;
 use super::loader::{self, Loaded, PackageDir};
-use crate::text;
-use crate::units::parse_time;
+use crate::base::text;
+use crate::base::units::parse_time;
 use programs::Programs;
 use xml::Element;
 
@@ -25,7 +25,7 @@ pub fn is_at(folder: &Path) -> bool {
 
 pub fn load(problem: &mut Package) -> Loaded<()> {
     problem.format = "Polygon";
-    problem.preferred_languages = vec!["pypy".to_owned()];
+    problem.building.preferred_languages = vec!["pypy".to_owned()];
     let dir = PackageDir::of(problem)?;
     let path = dir.confine(dir.root.join(FILE_NAME))?;
     let text = loader::read(&path)?;
@@ -45,14 +45,14 @@ pub fn load(problem: &mut Package) -> Loaded<()> {
         let name = judging.attribute(key).filter(|&name| name != stream).unwrap_or_default();
         loader::plain_name(name).map_err(|message| judging.bad(&message))
     };
-    problem.input_file = file_name("input-file", "stdin")?;
-    problem.output_file = file_name("output-file", "stdout")?;
+    problem.running.input_file = file_name("input-file", "stdin")?;
+    problem.running.output_file = file_name("output-file", "stdout")?;
 
     let testset = main_testset(problem, judging)?;
     let (time, memory) = (testset.required("time-limit")?, testset.required("memory-limit")?);
     let (milliseconds, bytes) = (format!("{} ms", time.text()), format!("{} B", memory.text()));
-    problem.time_limit = Some(parse_time(&milliseconds).map_err(|it| time.bad(&it))?);
-    problem.memory_limit = Some(bytes.parse().map_err(|it: String| memory.bad(&it))?);
+    problem.limits.time = Some(parse_time(&milliseconds).map_err(|it| time.bad(&it))?);
+    problem.limits.memory = Some(bytes.parse().map_err(|it: String| memory.bad(&it))?);
 
     let programs = Programs::new(&dir, root)?;
     programs.load(problem, judging)?;

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::xml::Element;
-use crate::finding::FindingCode;
+use crate::base::finding::FindingCode;
+use crate::base::text;
+use crate::base::verdict::Verdict::{self, Ac, Mle, Ole, Pe, Re, Tle, Wa};
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::{
     Checker, Code, Include, Package, PointScale, Protocol, Solution, Source, Validator, is_header,
 };
-use crate::text;
-use crate::verdict::Verdict::{self, Ac, Mle, Ole, Pe, Re, Tle, Wa};
 
 const FAILURES: &[Verdict] = &[Wa, Pe, Tle, Mle, Ole, Re];
 /// Each tag, the verdicts that it permits, and those of which it requires one.
@@ -65,12 +65,14 @@ impl<'a> Programs<'a> {
             }
             Some(other) => Err(element.unsupported(&format!("a checker of type `{other}`"))),
         };
-        problem.interactor = self.root.first("assets/interactor").map(referee).transpose()?;
-        if problem.interactor.is_none() || self.root.first("assets/checker").is_some() {
-            problem.checkers = vec![referee(self.root.required("assets/checker")?)?];
+        problem.checking.interactor =
+            self.root.first("assets/interactor").map(referee).transpose()?;
+        if problem.checking.interactor.is_none() || self.root.first("assets/checker").is_some() {
+            problem.checking.checkers = vec![referee(self.root.required("assets/checker")?)?];
         }
         for element in validators(self.root) {
             problem
+                .programs
                 .validators
                 .push(Validator { source: self.tool(element)?, valid_statuses: &[0] });
         }
@@ -118,7 +120,7 @@ impl<'a> Programs<'a> {
         for (id, files) in by_language {
             let submission_stem = stem().filter(|_| files.iter().any(|(name, _)| !is_header(name)));
             let language = Some(id.to_owned());
-            problem.includes.push(Include {
+            problem.building.includes.push(Include {
                 language,
                 files,
                 submission_stem,
@@ -126,8 +128,11 @@ impl<'a> Programs<'a> {
             });
         }
         // A language without a grader is told so.
-        if problem.includes.iter().any(|include| include.submission_stem.is_some()) {
-            problem.includes.push(Include { submission_stem: stem(), ..Include::default() });
+        if problem.building.includes.iter().any(|include| include.submission_stem.is_some()) {
+            problem
+                .building
+                .includes
+                .push(Include { submission_stem: stem(), ..Include::default() });
         }
         Ok(())
     }
@@ -147,9 +152,9 @@ impl<'a> Programs<'a> {
             };
             let source = Source::Code(self.code(element)?);
             if tag == "main" {
-                problem.reference = Some(source.clone());
+                problem.programs.reference = Some(source.clone());
             }
-            problem.solutions.push(Solution::new(source, tag, permitted, required));
+            problem.programs.solutions.push(Solution::new(source, tag, permitted, required));
         }
         Ok(())
     }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::programs::{self, Programs};
 use super::xml::Element;
+use crate::base::text;
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::{Claim, Origin, Package, SelfTest, Test, TestFile};
-use crate::text;
 
 pub fn load(
     problem: &mut Package,
@@ -21,11 +21,11 @@ pub fn load(
     {
         return Err(count.bad(&format!("{} are listed", text::count(elements.len(), "test"))));
     }
-    let is_interactive = problem.interactor.is_some();
+    let is_interactive = problem.checking.interactor.is_some();
     let checker_takes_group =
-        !is_interactive && problem.checkers.iter().any(programs::asks_for_group);
-    let without_answer = match problem.reference {
-        _ if problem.checkers.is_empty() => Origin::Absent,
+        !is_interactive && problem.checking.checkers.iter().any(programs::asks_for_group);
+    let without_answer = match problem.programs.reference {
+        _ if problem.checking.checkers.is_empty() => Origin::Absent,
         Some(_) => Origin::Reference,
         None => Origin::Missing,
     };
@@ -44,7 +44,7 @@ pub fn load(
             name: inputs.padded(number),
             visible: element.attribute("sample") == Some("true"),
             points: element.points()?,
-            validator_args: vec![args.clone(); problem.validators.len()],
+            validator_args: vec![args.clone(); problem.programs.validators.len()],
             checker_args: if checker_takes_group { args } else { Vec::new() },
             input,
             answer,
@@ -113,7 +113,7 @@ pub fn load_self_tests(problem: &mut Package, dir: &PackageDir, root: Element) -
                 name: format!("{owner}-tests/{number:02}"),
                 input: TestFile::on_disk(path("input")?),
                 answer,
-                validator_args: vec![args; problem.validators.len()],
+                validator_args: vec![args; problem.programs.validators.len()],
                 ..Test::default()
             };
             problem.self_tests.push(SelfTest { test, claim });

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use crate::finding::Finding;
+use crate::base::finding::Finding;
 use crate::problem::loader::{self, Loaded};
 
 const MOST_NODES: u32 = 1_000_000;

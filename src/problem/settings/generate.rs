@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use sha2::{Digest, Sha256};
 
-use crate::config::Words;
-use crate::finding::FindingCode;
+use crate::base::finding::FindingCode;
+use crate::base::text;
+use crate::language::config::Words;
 use crate::problem::loader::PackageDir;
-use crate::problem::{MOST_TESTS, Origin, Package, Recipe, Role, Test, TestFile, plain};
-use crate::text;
+use crate::problem::{Derivation, MOST_TESTS, Origin, Package, Role, Test, TestFile, plain};
 
 const SEED: &str = "{seed}";
 
@@ -60,7 +60,7 @@ pub fn apply(
             if test.answer.origin == Origin::Missing {
                 test.answer.origin = answer.clone();
             }
-            test.recipe = Some(Recipe { input: recipe, answer, seed: Some(seed) });
+            test.recipe = Some(Derivation { input: recipe, answer, seed: Some(seed) });
         }
     }
     problem.tests.sort_by(|a, b| {

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::{Name, file_in};
-use crate::finding::{Finding, FindingCode};
+use crate::base::finding::{Finding, FindingCode};
+use crate::base::text;
+use crate::base::units::decimal;
 use crate::problem::{Expectation, Package, Scoring, Solution, Source, plain};
-use crate::text;
-use crate::units::decimal;
 
 /// Reports show a score to two decimals, and a label may copy it from there.
 const SCORE_SLACK: f64 = 0.005;
@@ -37,12 +37,12 @@ pub fn apply(problem: &mut Package, labels: &BTreeMap<String, Label>) -> Result<
         let path: PathBuf = file_in(&problem.root, "solutions", name)?.components().collect();
         let (text, expectation) =
             label.read(problem).map_err(|why| format!("the label of {name} {why}"))?;
-        match problem.solutions.iter_mut().find(|it| it.source.path() == Some(&path)) {
+        match problem.programs.solutions.iter_mut().find(|it| it.source.path() == Some(&path)) {
             Some(solution) => {
                 solution.label += &format!(", {text}");
                 solution.expectations.push(expectation);
             }
-            None => problem.solutions.push(Solution {
+            None => problem.programs.solutions.push(Solution {
                 source: Source::at(&path),
                 label: text,
                 expectations: vec![expectation],
@@ -74,7 +74,7 @@ impl Label {
             None => {}
         }
         if let Some(names) = &passes {
-            let groups = match &problem.scoring {
+            let groups = match &problem.worth.scoring {
                 Scoring::Groups(groups, _) => Some(groups),
                 // Its groups are known only by the results.
                 Scoring::Legacy(_) => None,

@@ -1,7 +1,7 @@
 //! What a JUnit file says of itself before it is compiled.
 
-use crate::config::{Config, Framework};
-use crate::lexer::{Kind, Token, tokens};
+use crate::language::config::{Config, Framework};
+use crate::language::lexer::{Kind, Token, tokens};
 
 const TEST_MARKS: [&str; 6] =
     ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];

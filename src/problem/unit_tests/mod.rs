@@ -12,11 +12,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{ExitStatus, Include, Origin, Package, Test, TestFile, TestPattern};
-use crate::config::{Config, Framework};
-use crate::finding::FindingCode;
-use crate::lexer::Outline;
-use crate::text;
-use crate::units::ByteSize;
+use crate::base::finding::FindingCode;
+use crate::base::text;
+use crate::base::units::ByteSize;
+use crate::language::config::{Config, Framework};
+use crate::language::lexer::Outline;
 pub use java::JavaFile;
 
 const DEFAULT_MODULE: &str = "solution";
@@ -84,7 +84,7 @@ impl UnitFile {
         let mut name = text::file_name(&path);
         let bytes = text::read_bytes(&path, LARGEST_FILE)
             .map_err(|cause| format!("`unit_tests` names {name}: {cause}"))?;
-        let source = encoding_rs::UTF_8.decode(&bytes).0;
+        let source = text::utf8(&bytes);
         let framework = match path.extension().and_then(|it| it.to_str()) {
             Some("py") => python::framework_of(&source),
             Some("java") => {
@@ -99,7 +99,7 @@ impl UnitFile {
     }
 
     pub fn text(&self) -> std::borrow::Cow<'_, str> {
-        encoding_rs::UTF_8.decode(&self.bytes).0
+        text::utf8(&self.bytes)
     }
 
     pub fn holds_only_fixtures(&self) -> bool {
@@ -196,10 +196,10 @@ pub(super) fn load(
             problem.report(finding.hint("Check the names and annotations of its tests."));
         }
     }
-    if problem.includes.is_empty() {
-        problem.includes.push(Include::default());
+    if problem.building.includes.is_empty() {
+        problem.building.includes.push(Include::default());
     }
-    problem.includes.iter_mut().for_each(|it| it.submission_stem = Some(module.clone()));
+    problem.building.includes.iter_mut().for_each(|it| it.submission_stem = Some(module.clone()));
     problem.unit_tests = UnitTests { module, files, listed };
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Tells a pytest file from a unittest one.
 
-use crate::config::{Config, Framework};
-use crate::lexer::{Kind, tokens};
+use crate::language::config::{Config, Framework};
+use crate::language::lexer::{Kind, tokens};
 
 /// pytest runs both kinds, but a file that needs only unittest must work without it.
 pub(super) fn framework_of(source: &str) -> Framework {

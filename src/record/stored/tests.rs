@@ -6,15 +6,15 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::parse;
+use crate::base::finding::FindingCode;
+use crate::base::units::ByteSize;
+use crate::base::verdict::Verdict::{self, *};
+use crate::class::gradebook::Gradebook;
 use crate::compare::Excerpt;
-use crate::finding::FindingCode;
-use crate::gradebook::Gradebook;
 use crate::record::Scale;
 use crate::record::*;
 use crate::report::Format;
 use crate::sandbox::Level;
-use crate::units::ByteSize;
-use crate::verdict::Verdict::{self, *};
 
 fn text() -> impl Strategy<Value = String> {
     vec(any::<char>(), 0..6).prop_map(String::from_iter)
@@ -89,7 +89,7 @@ fitting_limits: None,
             student: None,
             scale: Scale::NoMaximum,
             student_message: label.clone(),
-            blame: (verdict == Some(Je)).then_some(crate::failure::Blame::Host),
+            blame: (verdict == Some(Je)).then_some(crate::base::failure::Blame::Host),
             staff_notes: notes.clone(),
             candidates: sources.clone(),
             content_hash: label.clone(),

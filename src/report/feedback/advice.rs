@@ -1,8 +1,8 @@
 //! What a student can do next, from nothing but what the page shows anyway.
 
+use crate::base::verdict::Verdict;
 use crate::record::{Status, SubmissionResult};
 use crate::report::disclosure::OpenResult;
-use crate::verdict::Verdict;
 
 pub fn next_step(result: &SubmissionResult, open: &OpenResult) -> String {
     let Some(verdict) = result.verdict else { return without_a_program(result.status).to_owned() };

@@ -16,12 +16,12 @@ use super::html::{THEME, policy_hash};
 use super::inert::document;
 use super::listing::Listing;
 use super::{fault, steps};
-use crate::gradebook::{Cell, Gradebook, Row};
+use crate::base::store;
+use crate::base::text::composed;
+use crate::base::units::show_time;
+use crate::base::verdict::Verdict;
+use crate::class::gradebook::{Cell, Gradebook, Row};
 use crate::record::SubmissionResult;
-use crate::store;
-use crate::text::composed;
-use crate::units::show_time;
-use crate::verdict::Verdict;
 pub use names::file_names;
 
 #[derive(Template)]

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use csv::{Terminator, WriterBuilder};
 
 use super::Value;
-use crate::gradebook::{Gradebook, rounded};
+use crate::base::units::decimal;
+use crate::class::gradebook::{Gradebook, rounded};
 use crate::report::csv::text_cell;
-use crate::units::decimal;
 
 /// Enough that the columns add up to the total even where a problem is worth one point.
 const PLACES: i32 = 4;

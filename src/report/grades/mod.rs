@@ -4,8 +4,8 @@ pub mod csv;
 pub mod xlsx;
 
 use super::steps;
-use crate::gradebook::{Cell, Gradebook, Row};
-use crate::verdict::Verdict;
+use crate::base::verdict::Verdict;
+use crate::class::gradebook::{Cell, Gradebook, Row};
 
 const BEFORE_SCORES: [&str; 2] = ["student", "name"];
 const AFTER_SCORES: [&str; 4] = ["total", "max_total", "late", "remarks"];

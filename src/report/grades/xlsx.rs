@@ -6,11 +6,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rust_xlsxwriter::{Format, FormatBorder, Workbook, XlsxError};
 
 use super::{Value, yes_or_empty};
-use crate::gradebook::{Decided, Gradebook};
+use crate::base::text::clip;
+use crate::base::units::decimal;
+use crate::class::gradebook::{Decided, Gradebook};
 use crate::record::{SubmissionResult, TestResult};
 use crate::report::inert;
-use crate::text::clip;
-use crate::units::decimal;
 
 /// Excel's limit, less the header.
 const ROWS_IN_A_SHEET: u32 = 1_048_575;

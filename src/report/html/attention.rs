@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::problems::Problems;
+use crate::base::units::decimal;
+use crate::base::verdict::Verdict;
 use crate::class::attention::suspect_answers;
-use crate::diagnosis::first_error;
-use crate::gradebook::Gradebook;
+use crate::class::gradebook::Gradebook;
+use crate::language::diagnosis::first_error;
 use crate::record::{Attention, Concern};
 use crate::report::inert::document;
-use crate::units::decimal;
-use crate::verdict::Verdict;
 
 #[derive(Serialize)]
 pub struct Item {

@@ -7,13 +7,13 @@ use serde::Serialize;
 use super::problems::Problems;
 use super::source::Source;
 use super::{mistakes, name_and_key};
+use crate::base::units::{decimal, show_time};
+use crate::base::verdict::Verdict;
 use crate::record::{Credit, Kib, SubmissionResult, TestResult};
 use crate::report::exhibit::Exhibits;
 use crate::report::fault::{self, Place};
 use crate::report::inert::document;
 use crate::report::listing::Listing;
-use crate::units::{decimal, show_time};
-use crate::verdict::Verdict;
 
 #[derive(Serialize)]
 pub struct Detail<'a> {

@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::problems::Problems;
-use crate::diagnosis::first_error;
+use crate::base::text::count;
+use crate::base::verdict::Verdict;
+use crate::language::diagnosis::first_error;
 use crate::record::{Record, SubmissionResult, TestResult};
 use crate::report::fault;
 use crate::report::inert::document;
-use crate::text::count;
-use crate::verdict::Verdict;
 
 #[derive(Serialize)]
 pub struct Mistake {

@@ -21,7 +21,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::inert::document;
-use crate::gradebook::Gradebook;
+use crate::class::gradebook::Gradebook;
 use detail::{Detail, RemarksTable};
 use problems::Problems;
 use summary::Summary;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use super::name_and_key;
-use crate::gradebook::{Decision, Gradebook};
+use crate::class::gradebook::{Decision, Gradebook};
 
 #[derive(Serialize)]
 pub struct Policy<'a> {

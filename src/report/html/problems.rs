@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::name_and_key;
+use crate::base::verdict::Verdict;
 use crate::record::{Record, Scale, SubmissionResult};
 use crate::report::inert::document;
-use crate::verdict::Verdict;
 
 #[derive(Default)]
 pub struct Problems<'a> {

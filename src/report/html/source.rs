@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::lexer::Kind;
+use crate::language::lexer::Kind;
 use crate::report::listing::Listing;
 
 const RADIX: usize = 36;

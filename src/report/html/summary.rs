@@ -8,12 +8,12 @@ use super::attention::{self, Item};
 use super::name_and_key;
 use super::policy::Policy;
 use super::problems::{Problem, Problems};
-use crate::gradebook::{Cell, Gradebook, Hold, Lateness, Row};
+use crate::base::verdict::Verdict;
+use crate::class::gradebook::{Cell, Gradebook, Hold, Lateness, Row};
 use crate::record::{Millis, SubmissionResult, Workflow};
 use crate::report::inert::document;
 use crate::report::steps;
 use crate::sandbox::Level;
-use crate::verdict::Verdict;
 
 #[derive(Serialize)]
 pub struct Summary<'a> {

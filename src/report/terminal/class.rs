@@ -7,12 +7,12 @@ use unicode_width::UnicodeWidthStr;
 use super::grid::Align::{Attached, Left, Name, Right};
 use super::grid::{Cell, Grid};
 use super::style::{self, BOLD, CYAN, DIM, YELLOW, paint, paragraph};
-use crate::gradebook::{self, Gradebook, Row, rounded};
+use crate::base::text::{clip, count};
+use crate::base::units::decimal;
+use crate::base::verdict::Verdict;
+use crate::class::gradebook::{self, Gradebook, Row, rounded};
 use crate::record::{Attention, Change, Concern, Record, Status, SubmissionResult};
 use crate::report::{inert, steps};
-use crate::text::{clip, count};
-use crate::units::decimal;
-use crate::verdict::Verdict;
 
 /// A score, its mark and the gap before them.
 const SCORE_COLUMN: usize = 8;

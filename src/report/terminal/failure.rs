@@ -3,12 +3,12 @@
 use anstyle::Style;
 
 use super::style::{self, BOLD, CYAN, DIM, GREEN, RED, paint, paragraph};
+use crate::base::text::count;
+use crate::base::verdict::Verdict;
 use crate::compare::Excerpt;
 use crate::record::{Evidence, SubmissionResult, TestResult};
 use crate::report::diff::{self, Side};
 use crate::report::inert;
-use crate::text::count;
-use crate::verdict::Verdict;
 
 const SHOWN_LINES: usize = 30;
 const COMPILER_LINES: usize = 20;
@@ -92,7 +92,7 @@ pub fn reason(out: &mut String, message: &str, starts_with_prose: bool, width: u
             *out += &format!(
                 "{}{}\n",
                 paint(DIM, GUTTER),
-                crate::text::clip(&inert::line(line), 4 * width)
+                crate::base::text::clip(&inert::line(line), 4 * width)
             );
         }
         if let more @ 1.. = body.lines().count().saturating_sub(COMPILER_LINES) {

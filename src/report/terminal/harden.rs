@@ -2,10 +2,10 @@
 
 use super::failure::{block, start_of};
 use super::style::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, cut, paint, paragraph};
-use crate::finding::FindingCode;
+use crate::base::finding::FindingCode;
+use crate::base::text::{self, count};
 use crate::record::{Harden, HardenedProblem, MissedMutant, ProposedTest, Record};
 use crate::report::inert;
-use crate::text::{self, count};
 
 const MUTANTS_SHOWN_WITH_A_TEST: usize = 3;
 const SURVIVORS_SHOWN: usize = 8;

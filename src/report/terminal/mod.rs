@@ -12,12 +12,12 @@ mod verification;
 use std::collections::BTreeMap;
 
 use super::inert;
-use crate::finding::{Finding, Severity};
-use crate::gradebook::Gradebook;
+use crate::base::finding::{Finding, Severity};
+use crate::base::text::count;
+use crate::base::units::{decimal, show_time};
+use crate::base::verdict::Verdict;
+use crate::class::gradebook::Gradebook;
 use crate::record::{Record, SubmissionResult, TestResult, Workflow};
-use crate::text::count;
-use crate::units::{decimal, show_time};
-use crate::verdict::Verdict;
 use grid::Align::{Attached, Left, Name, Right};
 use grid::{Cell, Grid};
 use names::Names;

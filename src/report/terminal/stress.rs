@@ -2,11 +2,11 @@
 
 use super::failure::{self, block, start_of};
 use super::style::{self, BOLD, CYAN, DIM, paint, paragraph};
+use crate::base::text::{self, count};
+use crate::base::units::show_time;
+use crate::base::verdict::Verdict;
 use crate::record::{Evidence, Find, Record, Stress, SubmissionResult};
 use crate::report::inert;
-use crate::text::{self, count};
-use crate::units::show_time;
-use crate::verdict::Verdict;
 
 pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: usize) -> String {
     let (mut out, rounds) = (String::new(), count(stress.rounds as usize, "round"));

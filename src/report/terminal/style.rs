@@ -4,8 +4,8 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::grid::Cell;
+use crate::base::verdict::Verdict;
 use crate::report::inert;
-use crate::verdict::Verdict;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

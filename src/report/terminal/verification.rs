@@ -6,12 +6,12 @@ use std::collections::HashMap;
 use super::grid::Align::{Attached, Left, Name, Right};
 use super::grid::{Cell, Grid};
 use super::style::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW, paint};
-use crate::finding::{Finding, Severity};
+use crate::base::finding::{Finding, Severity};
+use crate::base::text::count;
+use crate::base::units::show_time;
+use crate::base::verdict::Verdict;
 use crate::record::{Record, SubmissionResult};
 use crate::report::inert;
-use crate::text::count;
-use crate::units::show_time;
-use crate::verdict::Verdict;
 
 /// The chart's columns up to the limit, and beyond it.
 const CHART_WITHIN: usize = 8;

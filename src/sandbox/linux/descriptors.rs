@@ -5,8 +5,8 @@ use std::fs;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
 use super::procfs::{Process, read, value};
+use crate::base::units::ByteSize;
 use crate::sandbox::scratch;
-use crate::units::ByteSize;
 
 /// A pipe has this many pages, and the filter keeps it so.
 const PAGES_PER_PIPE: u64 = 16;

@@ -1,6 +1,6 @@
 //! The System V objects in a supervisor's own IPC namespace, which outlast the run that made them.
 
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 const SHM_INFO: i32 = 14;
 const MSG_INFO: i32 = 12;

@@ -26,11 +26,11 @@ use super::tracer::{self, Tracer};
 use super::tree::{Ledger, Tree};
 use super::witness::Witness;
 use super::{ipc, kill, unlock_folder};
+use crate::base::units::ByteSize;
 use crate::sandbox::blame::Evidence;
 use crate::sandbox::monitor::{Launch, Reaped, Sample, wait_for};
 use crate::sandbox::wire::Setup;
 use crate::sandbox::{Facts, Level, scratch, step};
-use crate::units::ByteSize;
 
 const WAIT_FLAGS: i32 = libc::WNOHANG | libc::__WALL;
 /// The kernel's counts of resident pages are approximate.

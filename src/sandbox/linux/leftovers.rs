@@ -7,8 +7,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::SystemTime;
 
+use crate::base::units::ByteSize;
 use crate::sandbox::scratch::Usage;
-use crate::units::ByteSize;
 
 pub struct SideMount {
     folder: File,

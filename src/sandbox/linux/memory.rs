@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::policy::own_syscall;
 use super::procfs::{Process, State, read, size, thread_state};
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 const KCMP_VM: usize = 1;
 /// How `maps` names a shared mapping that has no file.

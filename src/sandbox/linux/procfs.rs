@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::time::Duration;
 
-use crate::units::ByteSize;
+use crate::base::units::ByteSize;
 
 /// The unit of the times in `/proc`, which is fixed on both of our architectures.
 const TICK: Duration = Duration::from_millis(10);

@@ -9,10 +9,10 @@ mod sakai;
 
 use super::Item;
 use super::names::Names;
+use crate::base::text;
+use crate::base::units::ByteSize;
 use crate::class::owner::{Lms, Owner};
 use crate::class::roster::Roster;
-use crate::text;
-use crate::units::ByteSize;
 
 const LARGEST_NOTE: ByteSize = ByteSize::mib(1);
 
@@ -89,5 +89,5 @@ fn renamed(item: &Item, file: &str) -> Item {
 fn text_of(item: &Item) -> Option<String> {
     let bytes =
         item.obstacle.is_none().then(|| text::read_bytes(&item.path, LARGEST_NOTE))?.ok()?;
-    Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Some(text::utf8(&bytes).into_owned())
 }

@@ -163,7 +163,7 @@ impl Reader<'_> {
         }
         for original in included {
             let (copy, case) = (
-                path.join(crate::text::file_name(&original)),
+                path.join(crate::base::text::file_name(&original)),
                 self.listed.cases.get(&original).cloned(),
             );
             if let Some(case) = case.filter(|_| members.insert(copy.clone(), false).is_none()) {

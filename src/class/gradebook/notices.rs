@@ -1,0 +1,161 @@
+//! What the teacher should look at, given the assignment and the decisions.
+
+use super::row::Decided;
+use super::{Decision, Hold, Lateness, Policy, Row};
+use crate::base::text::{self, count};
+use crate::base::units::decimal;
+use crate::class::attention::decision_row;
+use crate::record::{Attention, Concern, Status};
+
+impl Concern {
+    /// Only the gradebook raises it, so a saved one is left over from an earlier policy.
+    pub(super) fn is_derived(self) -> bool {
+        matches!(
+            self,
+            Self::NotUploaded
+                | Self::NeedsGrading
+                | Self::WorkChanged
+                | Self::LatenessUnknown
+                | Self::ManualMissing
+                | Self::PolicyDoubt
+        )
+    }
+}
+
+/// Whether a teacher's score has answered an item that says why there is no judged one.
+pub(super) fn is_settled(item: &Attention, row: &Row) -> bool {
+    let mut cells = (row.cells.iter())
+        .filter(|cell| item.problem.as_ref().is_none_or(|name| *name == cell.result.problem));
+    let asks_for_a_score = matches!(
+        item.kind,
+        Concern::UnreadableArchive
+            | Concern::SeveralCandidates
+            | Concern::NotRecognised
+            | Concern::OnHold
+            | Concern::NoSubmission
+            | Concern::ProblemMissing
+    );
+    asks_for_a_score
+        && (row.decided.score.is_some() || cells.all(|cell| cell.decided.score.is_some()))
+}
+
+pub(super) fn of_class(rows: &[Row], policy: &Policy) -> Vec<Attention> {
+    let assignment = &policy.assignment;
+    let mut doubts = Vec::new();
+    if !policy.decisions.unread.is_empty() {
+        doubts.push(format!(
+            "these columns of the decisions hold numbers, but are not read: {}. A grade needs a \
+             row of its own, with `problem` and `score`",
+            text::list(&policy.decisions.unread)
+        ));
+    }
+    let unmarked = rows.iter().filter(|row| {
+        let mut undecided = row.cells.iter().filter(|cell| cell.decided.days_late.is_none());
+        let has_work = undecided.any(|cell| cell.result.status == Status::Judged);
+        let is_measured = row.student.handed_in.is_some() && assignment.due.is_some();
+        has_work && !is_measured && !row.student.late && row.decided.days_late.is_none()
+    });
+    let unmarked: Vec<_> = unmarked.map(|row| &row.student.id).collect();
+    if assignment.late.percent_per_day > 0.0 && !unmarked.is_empty() {
+        doubts.push(format!(
+            "{} taken to be on time, since there is no late mark and {}: {}",
+            count(unmarked.len(), "hand-in") + if unmarked.len() == 1 { " is" } else { " are" },
+            if assignment.due.is_some() { "no time" } else { "the assignment has no `due`" },
+            text::list(unmarked),
+        ));
+    }
+    let kind = Concern::PolicyDoubt;
+    let doubts = doubts.into_iter();
+    let doubts = doubts.map(|message| Attention { kind, student: None, problem: None, message });
+    doubts.chain(rows.iter().flat_map(of_row)).collect()
+}
+
+fn of_row(row: &Row) -> Vec<Attention> {
+    let mut all = Vec::new();
+    let mut add = |kind, problem: Option<&str>, message: String| {
+        let (student, problem) = (Some(row.student.id.clone()), problem.map(str::to_owned));
+        all.push(Attention { kind, student, problem, message });
+    };
+    let id = &row.student.id;
+    let held = |hold| row.cells.iter().filter(move |cell| cell.hold == Some(hold));
+    if row.decided.score.is_none() {
+        for cell in held(Hold::FileChanged) {
+            let message = "the decisions name another `file` than the one that was judged. Run \
+                           `judge grade` again";
+            add(Concern::NeedsGrading, Some(&cell.result.problem), message.to_owned());
+        }
+        if let Some(cell) = held(Hold::LatenessUnknown).next() {
+            let cause = match cell.lateness {
+                Lateness::Undecidable => "the hand-in time has a zone, but `due` has no offset",
+                _ => "handed in late, but by how much is not known",
+            };
+            let row = decision_row([id, "", "", "", "DAYS", ""]);
+            let message = format!("{cause}. Give days_late in decisions.csv:\n{row}");
+            add(Concern::LatenessUnknown, None, message);
+        }
+        let ask_for_score = |cause: &str, name: &str| {
+            let row = decision_row([id, name, "POINTS", "", "", ""]);
+            format!("{cause}. Give its score in decisions.csv:\n{row}")
+        };
+        for name in held(Hold::LateCost).map(|cell| &cell.result.problem) {
+            let cause = "it is late, but a deduction would improve a score where lower is better";
+            add(Concern::LatenessUnknown, Some(name), ask_for_score(cause, name));
+        }
+        for cell in row.manual.iter().filter(|cell| cell.grade.is_none()) {
+            let message = ask_for_score("the total waits for it", cell.name);
+            add(Concern::ManualMissing, Some(cell.name), message);
+        }
+    }
+    let cells = row.cells.iter().map(|it| (&it.work, it.result.max_score));
+    let manual = row.manual.iter().map(|it| (&row.work, it.worth));
+    let facts = cells.chain(manual).chain([(&row.work, row.max_total)]);
+    for ((name, decided), (work, maximum)) in row.decisions().zip(facts) {
+        if let Some(line) = line_about_other_work(decided, work) {
+            let message = format!(
+                "line {line} of the decisions still counts, but the work has changed since. If it \
+                 is still right, set its `work` to {work}"
+            );
+            add(Concern::WorkChanged, name, message);
+        }
+        if let Some(score) = decided.score.filter(|&score| score > maximum && maximum > 0.0) {
+            let (score, maximum) = (decimal(score, 4), decimal(maximum, 4));
+            add(
+                Concern::PolicyDoubt,
+                name,
+                format!("the score {score} is over the maximum {maximum}"),
+            );
+        }
+        if name.is_some() && decided.changes_points() && row.decided.score.is_some() {
+            let message = "this does not count, since a score is set for the whole assignment";
+            add(Concern::PolicyDoubt, name, message.to_owned());
+        }
+    }
+    if row.lateness.is_late() && held(Hold::LatenessUnknown).next().is_none() {
+        add(Concern::Late, None, lateness(row));
+    }
+    all
+}
+
+/// A row that was made for this very work confirms an older one that says the same.
+fn line_about_other_work(decided: &Decided, work: &str) -> Option<u64> {
+    let rows = || decided.rows.iter().filter(|row| row.score.or(row.adjust).is_some());
+    let is_current = |hash: &String| hash.eq_ignore_ascii_case(work);
+    let mut stale = rows().filter(|row| row.work.as_ref().is_some_and(|it| !is_current(it)));
+    let stale = stale.find(|old| {
+        let says_the_same = |new: &&&Decision| (new.score, new.adjust) == (old.score, old.adjust);
+        !rows().filter(says_the_same).any(|new| new.work.as_ref().is_some_and(is_current))
+    });
+    stale.map(|row| row.line)
+}
+
+fn lateness(row: &Row) -> String {
+    let amount = match row.lateness {
+        Lateness::Days(days) => format!("{} late", count(days as usize, "day")),
+        _ => "handed in late".to_owned(),
+    };
+    match row.penalty() {
+        Some(0.0) => format!("{amount}; nothing was deducted"),
+        Some(points) => format!("{amount}; {} deducted", decimal(points, 2)),
+        None => amount,
+    }
+}

@@ -1,0 +1,221 @@
+//! Matches the rows of `decisions.csv` with a class's students and problems.
+
+use std::collections::HashMap;
+
+use super::{Assignment, Decision, Decisions};
+use crate::base::text;
+use crate::class::roster::{loose_id, participant};
+use crate::record::Student;
+
+/// All that people decided, as opposed to what was judged.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Policy {
+    pub assignment: Assignment,
+    pub decisions: Decisions,
+}
+
+/// Something wrong in one of the two files.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{}{message}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+pub struct Mistake {
+    pub line: Option<u64>,
+    pub message: String,
+}
+
+/// A row, after the positions of its student and of any problem.
+type FileRow<'a> = (usize, Option<usize>, &'a Decision);
+
+impl Mistake {
+    pub(super) fn at(line: u64, message: impl Into<String>) -> Self {
+        Self { line: Some(line), message: message.into() }
+    }
+}
+
+/// Which of the two files does not fit the class.
+#[derive(Debug, PartialEq)]
+pub enum Misfit {
+    Assignment(Mistake),
+    Decisions(Vec<Mistake>),
+}
+
+/// What a row is about, by position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Subject {
+    Whole,
+    Problem(usize),
+    Manual(usize),
+}
+
+/// The rows about each student, by position, and subject. No two of one list conflict.
+pub(super) type Matched<'a> = HashMap<(usize, Subject), Vec<&'a Decision>>;
+
+impl Policy {
+    /// Whether any grade or lateness can differ from what the record alone gives.
+    pub fn has_effect(&self) -> bool {
+        let Assignment { due, late, manual, title: _ } = &self.assignment;
+        due.is_some()
+            || *late != Default::default()
+            || !manual.is_empty()
+            || !self.decisions.rows.is_empty()
+    }
+
+    /// Each row with a `file`. This also
+    /// finds what [`super::Gradebook::new`] would refuse, before any time is spent on judging.
+    pub fn chosen_files(
+        &self,
+        students: &[Student],
+        problems: &[&str],
+    ) -> Result<Vec<FileRow<'_>>, Misfit> {
+        let matched = self.matched(students, problems, false)?.into_iter();
+        let chosen = matched.filter_map(|((student, subject), rows)| {
+            let problem = if let Subject::Problem(at) = subject { Some(at) } else { None };
+            Some((student, problem, rows.into_iter().find(|row| row.file.is_some())?))
+        });
+        let mut chosen: Vec<_> = chosen.collect();
+        chosen.sort_by_key(|&(student, _, row)| (row.line, student));
+        Ok(chosen)
+    }
+
+    /// One shard has only some of the students, so there the others' rows are passed over.
+    pub(super) fn matched(
+        &self,
+        students: &[Student],
+        problems: &[&str],
+        is_shard: bool,
+    ) -> Result<Matched<'_>, Misfit> {
+        let manual = self.assignment.manual.iter().map(|column| column.name.as_str());
+        let subjects: Vec<_> = (problems.iter().copied().zip((0..).map(Subject::Problem)))
+            .chain(manual.zip((0..).map(Subject::Manual)))
+            .collect();
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for &(name, subject) in &subjects {
+            let namesakes = by_name.entry(text::folded(name)).or_default();
+            if matches!(subject, Subject::Manual(_)) && !namesakes.is_empty() {
+                let message = format!("the manual column `{name}` needs a name of its own");
+                return Err(Misfit::Assignment(Mistake { line: None, message }));
+            }
+            namesakes.push((name, subject));
+        }
+        let subject_of = |name: &str| {
+            let namesakes = by_name.get(&text::folded(name)).map_or(&[][..], Vec::as_slice);
+            let exact = namesakes.iter().find(|it| it.0 == name);
+            match exact.or(namesakes.first().filter(|_| namesakes.len() == 1)) {
+                _ if name.is_empty() => Ok(Subject::Whole),
+                Some(&(_, subject)) => Ok(subject),
+                None => Err(format!(
+                    "`{name}` is no problem or manual column; there are {}",
+                    text::list(subjects.iter().map(|it| it.0))
+                )),
+            }
+        };
+        let directory = Directory::of(students);
+        let (mut matched, mut mistakes) = (Matched::new(), Vec::new());
+        for row in &self.decisions.rows {
+            let mut add = || {
+                let people = match directory.find(&row.student) {
+                    Err(_) if is_shard => return Ok(()),
+                    found => found?,
+                };
+                let subject = subject_of(&row.problem)?;
+                if matches!(subject, Subject::Manual(_))
+                    && (row.file.is_some() || row.days_late.is_some())
+                {
+                    let name = &row.problem;
+                    return Err(format!("`{name}` is manual, so it takes no file or days_late"));
+                }
+                (people.iter())
+                    .try_for_each(|&who| join(matched.entry((who, subject)).or_default(), row))
+            };
+            mistakes.extend(add().err().map(|message| Mistake::at(row.line, message)));
+        }
+        if mistakes.is_empty() { Ok(matched) } else { Err(Misfit::Decisions(mistakes)) }
+    }
+}
+
+/// More rows than this about one grade are a runaway paste, and comparing them all would be slow.
+const MOST_ROWS_ON_A_GRADE: usize = 100;
+
+fn join<'a>(earlier: &mut Vec<&'a Decision>, row: &'a Decision) -> Result<(), String> {
+    fn differ<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
+        a.is_some() && b.is_some() && a != b
+    }
+    for other in earlier.iter() {
+        // Two deductions of 5 for different reasons might be meant to add up, or might not.
+        let is_second_adjustment = row.adjust.and(other.adjust).is_some()
+            && (row.adjust, &row.comment) != (other.adjust, &other.comment);
+        let conflicts = [
+            (differ(&row.score, &other.score), "`score`; keep one"),
+            (is_second_adjustment, "`adjust`; give their sum in one row"),
+            (differ(&row.days_late, &other.days_late), "`days_late`; keep one"),
+            (differ(&row.file, &other.file), "`file`; keep one"),
+        ];
+        if let Some((_, what)) = conflicts.iter().find(|it| it.0) {
+            return Err(format!("it conflicts with line {}, which also sets {what}", other.line));
+        }
+    }
+    if earlier.len() == MOST_ROWS_ON_A_GRADE {
+        return Err(format!("over {MOST_ROWS_ON_A_GRADE} rows are about this grade; remove some"));
+    }
+    earlier.push(row);
+    Ok(())
+}
+
+/// Finds students by id, as a roster does, and teams by name.
+struct Directory<'a> {
+    students: &'a [Student],
+    exact: HashMap<&'a str, usize>,
+    /// By the loose form of each of their ids.
+    loose: HashMap<String, Vec<usize>>,
+    teams: HashMap<String, Vec<usize>>,
+}
+
+impl<'a> Directory<'a> {
+    fn of(students: &'a [Student]) -> Self {
+        let exact = students.iter().map(|student| student.id.as_str()).zip(0..).collect();
+        let (mut loose, mut teams) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for (at, student) in students.iter().enumerate() {
+            for id in [&student.id].into_iter().chain(&student.other_ids) {
+                let owners = loose.entry(loose_id(id)).or_default();
+                owners.extend((owners.last() != Some(&at)).then_some(at));
+            }
+            if let Some(team) = &student.team {
+                teams.entry(text::folded(team)).or_default().push(at);
+            }
+        }
+        Self { students, exact, loose, teams }
+    }
+
+    fn find(&self, written: &str) -> Result<&[usize], String> {
+        if let Some(at) = self.exact.get(written) {
+            return Ok(std::slice::from_ref(at));
+        }
+        let ids = |places: &[usize]| text::list(places.iter().map(|&at| &self.students[at].id));
+        match self.loose.get(&loose_id(written)).map(Vec::as_slice) {
+            Some(only @ [_]) => return Ok(only),
+            Some(several) => {
+                return Err(format!(
+                    "`{written}` could be any of {}; write it exactly",
+                    ids(several)
+                ));
+            }
+            None => {}
+        }
+        if let Some(members) = self.teams.get(&text::folded(written)) {
+            return Ok(members);
+        }
+        // `Team 4` is not participant 4, so the number is only offered.
+        let numbered = participant(written).and_then(|(_, number)| self.exact.get(number));
+        let meant = numbered.map(|&at| &self.students[at]).or_else(|| {
+            self.students.iter().find(|student| student.name.eq_ignore_ascii_case(written))
+        });
+        Err(match meant {
+            Some(Student { id, name, .. }) => {
+                format!("no student has the id `{written}`. If you mean {name}, write {id}")
+            }
+            None => format!(
+                "no student has the id `{written}`; the ids are {}",
+                text::list(self.students.iter().map(|student| &student.id))
+            ),
+        })
+    }
+}

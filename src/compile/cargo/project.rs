@@ -1,0 +1,181 @@
+//! Reads the Cargo project around a binary's source: all that its crates are built from.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+use walkdir::WalkDir;
+
+use crate::base::failure::Failure;
+use crate::base::{paths, text};
+use crate::compile::sources::{self, SourceFile};
+
+const MANIFEST: &str = "Cargo.toml";
+/// Stands in for the project's own binaries, so that editing one builds no crate again.
+pub const STAND_IN: &str = "judge_stand_in";
+const NOT_FOR_THE_LIBRARY: [&str; 6] =
+    ["bin", "test", "bench", "example", "dev-dependencies", "default-run"];
+const MOST_PACKAGES: usize = 50;
+
+pub struct Project {
+    /// Its manifests, its lock file and the sources of its libraries, from the folder above them all.
+    pub files: Vec<SourceFile>,
+    /// The binary's own, among `files`.
+    pub manifest: PathBuf,
+    pub edition: String,
+    /// Where `files` were read from.
+    pub paths: Vec<PathBuf>,
+}
+
+fn read_manifest(folder: &Path) -> Result<Table, Failure> {
+    let path = folder.join(MANIFEST);
+    let text = text::read_settings(&path).map_err(|cause| cause.to_string());
+    (text.and_then(|it| text::parse_toml(&it).map_err(|(_, message)| message)))
+        .map_err(|why| Failure::submission(format!("{}: {why}", path.display())))
+}
+
+/// The sources of the binaries of the package in `folder`.
+pub fn binaries(folder: &Path) -> Vec<PathBuf> {
+    let manifest = read_manifest(folder).unwrap_or_default();
+    let listed = manifest.get("bin").and_then(Value::as_array).into_iter().flatten();
+    let listed = listed.filter_map(|bin| Some(folder.join(bin.get("path")?.as_str()?)));
+    let found =
+        folder.join("src/bin").read_dir().into_iter().flatten().flatten().map(|it| it.path());
+    let found = found.map(|path| if path.is_dir() { path.join("main.rs") } else { path });
+    let mut all: Vec<_> = listed.chain(found).chain([folder.join("src/main.rs")]).collect();
+    all.retain(|path| {
+        manifest.contains_key("package")
+            && path.extension() == Some("rs".as_ref())
+            && path.is_file()
+    });
+    all.sort();
+    all.dedup();
+    all
+}
+
+/// The folders that a manifest's dependencies name by a relative path.
+fn path_dependencies(folder: &Path, table: &Table) -> Vec<PathBuf> {
+    let of_entry = |(key, value): (&String, &Value)| match (key.as_str(), value.as_table()) {
+        ("dependencies" | "build-dependencies", Some(crates)) => (crates.values())
+            .filter_map(|it| {
+                Some(Path::new(it.get("path")?.as_str()?)).filter(|it| it.is_relative())
+            })
+            .flat_map(|path| folder.join(path).canonicalize())
+            .collect(),
+        (_, Some(inner)) => path_dependencies(folder, inner),
+        (_, None) => Vec::new(),
+    };
+    table.iter().flat_map(of_entry).collect()
+}
+
+impl Project {
+    /// `None` if `source` is no binary of a project, or needs nothing that `rustc` alone lacks.
+    pub fn around(source: &Path) -> Result<Option<Self>, Failure> {
+        let source = source.canonicalize()?;
+        let Some(home) = source.ancestors().find(|it| it.join(MANIFEST).is_file()) else {
+            return Ok(None);
+        };
+        if !binaries(home).iter().any(|it| paths::is_same(it, &source)) {
+            return Ok(None);
+        }
+        let mut own = read_manifest(home)?;
+        let mut above = home.ancestors().filter_map(|it| Some((it, read_manifest(it).ok()?)));
+        let workspace = above.find(|(_, manifest)| manifest.contains_key("workspace"));
+        let inherited =
+            workspace.as_ref().and_then(|(_, it)| it["workspace"].get("package")?.get("edition"));
+        let edition = own["package"]
+            .get("edition")
+            .map(|it| it.as_str().or(inherited.and_then(Value::as_str)));
+        let edition = edition.flatten().unwrap_or("2015").to_owned();
+        let has_crates =
+            own.get("dependencies").and_then(Value::as_table).is_some_and(|it| !it.is_empty());
+        let has_library = |folder: &Path, it: &Table| {
+            it.contains_key("lib") || folder.join("src/lib.rs").is_file()
+        };
+        if !has_crates && !has_library(home, &own) && edition.as_str() <= "2021" {
+            return Ok(None);
+        }
+
+        own.retain(|key, _| !NOT_FOR_THE_LIBRARY.contains(&key));
+        if let Some(Value::Table(package)) = own.get_mut("package") {
+            package.retain(|key, _| !NOT_FOR_THE_LIBRARY.contains(&key));
+        }
+        let stand_in = [("name", STAND_IN.to_owned()), ("path", format!("{STAND_IN}.rs"))];
+        own.insert(
+            "bin".into(),
+            vec![Table::from_iter(stand_in.map(|(key, it)| (key.to_owned(), it.into())))].into(),
+        );
+        let mut manifests =
+            BTreeMap::from_iter(workspace.clone().map(|(folder, it)| (folder.to_owned(), it)));
+        manifests.insert(home.to_owned(), own);
+        let mut pending: Vec<_> =
+            manifests.iter().flat_map(|(folder, it)| path_dependencies(folder, it)).collect();
+        while let Some(folder) = pending.pop().filter(|_| manifests.len() < MOST_PACKAGES) {
+            if let Entry::Vacant(unread) = manifests.entry(folder) {
+                let manifest = read_manifest(unread.key())?;
+                pending.extend(path_dependencies(unread.key(), &manifest));
+                unread.insert(manifest);
+            }
+        }
+
+        let root = home
+            .ancestors()
+            .find(|it| manifests.keys().all(|folder| folder.starts_with(it)))
+            .unwrap_or(home);
+        let name_of =
+            |path: &Path| Path::new("project").join(path.strip_prefix(root).unwrap_or(path));
+        let mut project = Self {
+            files: Vec::new(),
+            manifest: name_of(&home.join(MANIFEST)),
+            edition,
+            paths: Vec::new(),
+        };
+        project.files.push(SourceFile::supplied(
+            name_of(&home.join(format!("{STAND_IN}.rs"))),
+            "fn main() {}".into(),
+        ));
+        for (folder, mut manifest) in manifests.clone() {
+            if let Some(Value::Table(workspace)) = manifest.get_mut("workspace") {
+                // Its other members are not copied, and so must not be looked for.
+                let member =
+                    home.strip_prefix(&folder).ok().map(|it| format!("./{}", it.display()));
+                workspace.remove("default-members");
+                workspace.insert("members".into(), Vec::from_iter(member).into());
+            }
+            project.files.push(SourceFile::supplied(
+                name_of(&folder.join(MANIFEST)),
+                manifest.to_string().into(),
+            ));
+            project.paths.push(folder.join(MANIFEST));
+            let (programs, is_library) = (binaries(&folder), has_library(&folder, &manifest));
+            let is_entered = |path: &Path| {
+                let is_other = paths::is_made_by_tool(path)
+                    || path.join(MANIFEST).exists()
+                    || path.ends_with("src/bin");
+                path == folder || !paths::is_clutter(path) && !is_other
+            };
+            for entry in WalkDir::new(&folder)
+                .sort_by_file_name()
+                .into_iter()
+                .filter_entry(|it| is_entered(it.path()))
+                .flatten()
+            {
+                let path = entry.path();
+                let is_code = path.extension() == Some("rs".as_ref())
+                    && !programs.iter().any(|it| it == path);
+                let is_at_top = |name| path == folder.join(name);
+                if entry.file_type().is_file()
+                    && (is_code && is_library || is_at_top("Cargo.lock") || is_at_top("build.rs"))
+                {
+                    project
+                        .files
+                        .push(SourceFile::supplied(name_of(path), sources::read_file(path)?));
+                    project.paths.push(path.to_owned());
+                }
+                sources::check_size(&project.files)?;
+            }
+        }
+        Ok(Some(project))
+    }
+}

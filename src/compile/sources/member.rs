@@ -1,0 +1,203 @@
+//! One file of a program's folder, and how it relates to the others.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::notebook;
+use crate::base::text;
+use crate::language::config::Config;
+use crate::language::lexer::Outline;
+use crate::problem::is_header;
+
+const OUTLINED_BYTES: u64 = 256 * 1024;
+/// Names of the file to start, best first.
+pub(super) const ENTRY_STEMS: &[&str] = &["__main__", "grader", "driver", "main", "index"];
+/// Folders that tools fill.
+const GENERATED: &str = "cmakefiles venv obj target nbproject gradle";
+const BUILD_SCRIPTS: &str = "build compile make clean install setup configure conftest \
+    assemblyinfo module-info package-info";
+const TRYOUT_WORDS: &str =
+    "test tests tester testing unittest spec gen generator brute stress checker";
+
+#[derive(Default)]
+pub struct FolderFile {
+    /// Its path in the folder.
+    pub name: PathBuf,
+    pub path: PathBuf,
+    /// The language of a source or a header. C++ counts as `c`, since they are built together.
+    pub family: Option<String>,
+    pub outline: Outline,
+    /// The problems that its path fits; none if it names none.
+    pub problems: Vec<usize>,
+    /// It was written to build, run or test a solution.
+    pub is_tryout: bool,
+    /// It is a program, and not a part of another.
+    pub starts: bool,
+    /// Set for a file of the problem's unit tests: what it knows a Python submission as.
+    pub tested_module: Option<String>,
+}
+
+pub fn start_of(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(path)?.take(most).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+impl FolderFile {
+    pub fn new(name: &Path, path: &Path, config: &Config) -> Self {
+        let language = config.language_of(name).or(is_header(name).then_some("c"));
+        let family = language.map(|id| family_of(id).to_owned());
+        Self { name: name.into(), path: path.into(), family, ..Self::default() }
+    }
+
+    pub(super) fn outlined(self, bytes: &[u8], config: &Config) -> Self {
+        let source = text::utf8(bytes);
+        Self { outline: Outline::of(&source, config.syntax_of(&self.name)), ..self }
+    }
+
+    pub(super) fn read_outline(&mut self, config: &Config) {
+        let start = notebook::code_in(&self.name, &self.path)
+            .map_or_else(|| start_of(&self.path, OUTLINED_BYTES).unwrap_or_default(), Vec::from);
+        *self = std::mem::take(self).outlined(&start, config);
+    }
+
+    /// Whether an IDE or a build tool made or needs it. `is_problem` tells a problem's name.
+    pub fn is_scaffolding(&self, is_problem: impl Fn(&str) -> bool) -> bool {
+        let is_generated = |folder: &str| {
+            (is_among(GENERATED, folder) || folder.starts_with("cmake-build-"))
+                && !is_problem(folder)
+        };
+        !is_problem(self.stem())
+            && (is_among(BUILD_SCRIPTS, self.stem()) || self.folders().any(is_generated))
+    }
+
+    /// Whether its name says that it was written to run or test a solution.
+    pub fn is_named_as_tryout(&self, is_problem: impl Fn(&str) -> bool) -> bool {
+        let stem = self.stem();
+        let has_word =
+            stem.split(|c: char| !c.is_alphabetic()).any(|it| is_among(TRYOUT_WORDS, it));
+        let is_test_class = stem.ends_with("Test")
+            || stem.ends_with("Tests")
+            || stem.strip_prefix("Test").is_some_and(|it| it.starts_with(char::is_uppercase));
+        let is_runner = stem.starts_with("run") && self.file_name().to_lowercase().ends_with(".sh");
+        self.folders().any(|it| is_among("test tests", it) && !is_problem(it))
+            || !is_problem(stem) && (has_word || is_test_class || is_runner)
+    }
+
+    /// Whether this file of the problem's starts the program, rather than being a library for it.
+    pub(super) fn is_grader(&self, own: &[&Self], submission_stem: Option<&str>) -> bool {
+        let Outline { needs_main, has_main, words, defined, .. } = &self.outline;
+        let calls = |file: &&Self| {
+            let is_called = |name: &String| words.contains(name) && !defined.contains(name);
+            self.outline.imports(file.stem())
+                || *needs_main && file.outline.defined.iter().any(is_called)
+        };
+        let loads = |stem: &str| {
+            self.outline.imports(stem)
+                || words.contains(stem) && !own.iter().any(|it| it.outline.imports(self.stem()))
+        };
+        (*has_main || !needs_main)
+            && (self.family.as_deref() == Some("c")
+                || ENTRY_STEMS.iter().any(|it| it.eq_ignore_ascii_case(self.stem()))
+                || submission_stem.is_some_and(loads)
+                || own.iter().filter(|it| it.family == self.family).any(calls))
+    }
+
+    /// Under a grader any source may be the answer, and one with `main` only tries that out.
+    pub fn may_be_main(&self, supplied: &[Self]) -> bool {
+        self.starts
+            || self.is_source() && supplied.iter().any(|it| it.starts && it.family == self.family)
+    }
+
+    pub(super) fn folders(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.folder().iter().filter_map(|it| it.to_str())
+    }
+
+    pub fn stem(&self) -> &str {
+        self.name.file_stem().and_then(|it| it.to_str()).unwrap_or_default()
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.name.file_name().and_then(|it| it.to_str()).unwrap_or_default()
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.name.parent().unwrap_or(&self.name)
+    }
+
+    pub fn is_source(&self) -> bool {
+        self.family.is_some() && !is_header(&self.name)
+    }
+
+    pub(super) fn is_part_of(&self, other: &Self) -> bool {
+        let is_used = match self.family.as_deref() {
+            Some("c") => other.outline.included.iter().any(|it| it == self.file_name()),
+            // A class may have a `main` of its own, to try it out.
+            Some("java" | "csharp") => {
+                other.outline.words.contains(self.stem())
+                    && !other.outline.defined.contains(self.stem())
+            }
+            _ => other.outline.imports(self.stem()),
+        };
+        is_used
+            && self.family == other.family
+            && self.stem() != other.stem()
+            && !self.stem().eq_ignore_ascii_case("main")
+            && !other.is_tryout
+            && (self.problems.is_empty() || other.problems == self.problems)
+    }
+
+    pub(super) fn uses(&self, file: &Self, parts: &[&Self]) -> bool {
+        if self.outline.included.iter().any(|included| is_named_by(included, &file.name)) {
+            return true;
+        }
+        if file.family.is_none() || file.family != self.family {
+            return false;
+        }
+        // It may be included in angle brackets, and a spare header does no harm.
+        if !file.is_source() {
+            return self.outline.words.contains(file.stem());
+        }
+        let is_package = ["__init__", "mod", "index"].contains(&file.stem());
+        let folder = file.folders().next_back();
+        let is_imported =
+            self.outline.imports(folder.filter(|_| is_package).unwrap_or(file.stem()));
+        if !file.outline.needs_main {
+            return is_imported;
+        }
+        let is_missing = |name: &String| {
+            self.outline.words.contains(name)
+                && parts.iter().all(|it| !it.is_source() || !it.outline.defined.contains(name))
+        };
+        let belongs_with_it = || {
+            file.outline.extends_others && !file.outline.has_main
+                || file.outline.included.iter().any(|it| self.outline.included.contains(it))
+        };
+        let is_second_program = self.tested_module.is_none()
+            && (file.starts || file.outline.has_main && file.family.as_deref() == Some("c"));
+        !is_second_program
+            && (is_imported
+                || !file.is_tryout
+                    && (file.outline.defined.iter().any(is_missing)
+                        || !file.is_for_another(parts) && belongs_with_it()))
+    }
+
+    pub(super) fn is_for_another(&self, parts: &[&Self]) -> bool {
+        !self.problems.is_empty() && parts.iter().all(|it| it.problems != self.problems)
+    }
+}
+
+pub(super) fn family_of(language: &str) -> &str {
+    if language == "cpp" { "c" } else { language }
+}
+
+/// Whether `#include "included"` could mean this file, in any folder and any letter case.
+pub(super) fn is_named_by(included: &str, file: &Path) -> bool {
+    let wanted = included.rsplit(['/', '\\']).next().unwrap_or_default();
+    file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(wanted))
+}
+
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+}

@@ -1,0 +1,213 @@
+//! A program's files in memory, as they are to be compiled.
+
+mod entry;
+mod files;
+mod includes;
+mod language;
+pub mod member;
+pub mod notebook;
+mod own_files;
+mod reach;
+mod rename;
+mod repair;
+pub mod selection;
+mod unit_tests;
+
+use std::path::{Path, PathBuf};
+
+use super::cargo::Project;
+use super::{BuildFor, Builder};
+use crate::base::failure::Failure;
+use crate::base::message::Note;
+use crate::base::text;
+use crate::problem::{Code, Include, Package, is_header};
+
+pub use files::{check_size, read as read_file};
+
+const SCRIPTS: [&str; 2] = ["build", "run"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub enum Part {
+    Source,
+    Header,
+    Data,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    pub name: PathBuf,
+    pub bytes: Vec<u8>,
+    pub part: Part,
+    /// It came from the problem or with `support`, not from the program itself.
+    pub is_supplied: bool,
+}
+
+#[derive(Default)]
+pub struct Sources {
+    /// `None` for a folder that brings its own scripts.
+    pub language: Option<String>,
+    pub files: Vec<SourceFile>,
+    /// The file or class that was named as the one to start.
+    pub entry: Option<String>,
+    /// The source to start.
+    pub main_file: PathBuf,
+    /// Only unit tests start it, so it needs no `main`.
+    pub is_library: bool,
+    pub notes: Vec<Note>,
+    /// Names in the build, and what the user calls those files.
+    pub renames: Vec<(String, String)>,
+    /// The real paths of the contestant's own files that it was given from elsewhere.
+    pub followed: Vec<PathBuf>,
+    pub project: Option<Project>,
+}
+
+impl SourceFile {
+    /// A file that the compiler may read, but is not told to compile.
+    pub fn supplied(name: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), bytes, part: Part::Header, is_supplied: true }
+    }
+
+    /// It is part of the program's own code.
+    pub fn is_own_code(&self) -> bool {
+        !self.is_supplied && self.part != Part::Data
+    }
+}
+
+impl Sources {
+    pub fn read(builder: &Builder, code: &Code, purpose: BuildFor) -> Result<Self, Failure> {
+        let files::Gathered { files, others, entry, is_lone } =
+            files::gather(builder, code, purpose.problem)?;
+        let mut sources = Self { files, entry, ..Self::default() };
+        if code.scripts
+            && code.path.is_dir()
+            && SCRIPTS.iter().any(|it| sources.file(it.as_ref()).is_some())
+        {
+            sources
+                .files
+                .iter_mut()
+                .for_each(|file| substitute(&mut file.bytes, &code.substitutions));
+            return Ok(sources);
+        }
+
+        sources.convert_notebooks()?;
+        sources.reach_out(builder, code, purpose.problem)?;
+        let language = sources.choose_language(builder, code, purpose.problem)?;
+        let family = builder.config.family(&language);
+        let is_one_file = !code.path.is_dir();
+        if code.reach.is_personal {
+            if is_one_file {
+                sources.follow_imports(builder, code, &language)?;
+            }
+            if is_one_file && family == "rust" {
+                sources.project = Project::around(&code.path)?;
+            }
+            sources.note_followed_files();
+        }
+        for file in sources.files.iter_mut().filter(|file| !file.is_supplied) {
+            file.part =
+                if is_one_file { Part::Source } else { part_of(builder, &file.name, family) };
+            if file.part != Part::Data {
+                sources.notes.extend(file.repair(builder.encoding));
+                substitute(&mut file.bytes, &code.substitutions);
+            }
+        }
+        if let Some(problem) = purpose.problem {
+            sources.fit_unit_tests(&builder.config, problem, family)?;
+        }
+        let include = purpose.problem.and_then(|problem| include_for(problem, &language, family));
+        let submission_stem = include.and_then(|it| it.submission_stem.as_deref());
+        sources.files.extend(others);
+        // An output left from an earlier run would be judged in place of a missing one.
+        let output =
+            purpose.problem.and_then(|it| it.running.output_file.as_deref()).map(Path::new);
+        sources.files.retain(|file| file.part != Part::Data || output != Some(&file.name));
+        if submission_stem.is_some() {
+            sources.choose_main(&builder.config, None);
+        }
+        sources.rename(builder, &language, include, is_lone);
+        if let Some(include) = include {
+            sources.add(builder, include, family)?;
+        }
+        // A problem may also just name the module that its unit tests import, and have no grader.
+        let mut includes = purpose.problem.iter().flat_map(|problem| &problem.building.includes);
+        let needs_grader = submission_stem.is_some() && includes.any(|it| !it.files.is_empty());
+        if needs_grader && !sources.compiled().any(|file| file.is_supplied) {
+            return Err(Failure::submission(format!("this problem has no grader for {family}")));
+        }
+        sources.follow_includes(&builder.config);
+        sources.choose_main(&builder.config, submission_stem);
+        if sources.compiled().next().is_none() {
+            return Err(Failure::submission(format!("the folder holds no {language} source")));
+        }
+        if let Some(patch) = &code.patch
+            && let Some(file) =
+                sources.files.iter_mut().filter(|it| it.is_own_code()).nth(patch.file)
+        {
+            file.bytes = patch.text.clone().into();
+        }
+        sources.language = Some(language);
+        Ok(sources)
+    }
+
+    fn note_followed_files(&mut self) {
+        if !self.followed.is_empty() {
+            let names = text::list(self.followed.iter().map(|it| own_files::shown(it)));
+            self.notes.push(Note::for_anyone(format!(
+                "it was built with {names}, which a real judge would lack"
+            )));
+        }
+        if let Some(project) = &self.project {
+            self.followed.extend_from_slice(&project.paths);
+            self.notes.push(Note::for_anyone(
+                "it was built with the crates of its Cargo project, which a real judge may lack",
+            ));
+        }
+    }
+
+    pub fn file(&self, name: &Path) -> Option<&SourceFile> {
+        self.files.iter().find(|file| file.name == name)
+    }
+
+    pub fn compiled(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter().filter(|file| file.part == Part::Source)
+    }
+
+    fn add(&mut self, builder: &Builder, include: &Include, family: &str) -> Result<(), Failure> {
+        for (name, path) in &include.files {
+            let mut bytes = files::read(path)?;
+            substitute(&mut bytes, &include.substitutions);
+            let is_own_language = builder.config.language_of(name).is_none_or(|id| id == family);
+            let part = if is_own_language { part_of(builder, name, family) } else { Part::Header };
+            let mut file = SourceFile { name: name.clone(), bytes, part, is_supplied: true };
+            if part != Part::Data {
+                file.repair(builder.encoding);
+            }
+            self.files.retain(|own| own.name != *name);
+            self.files.push(file);
+        }
+        Ok(())
+    }
+}
+
+fn part_of(builder: &Builder, name: &Path, family: &str) -> Part {
+    match (builder.config.language_of(name), family) {
+        (Some(id), _) if id == family => Part::Source,
+        (Some("c"), "cpp") | (Some("python"), "python2") => Part::Source,
+        _ if is_header(name) => Part::Header,
+        _ => Part::Data,
+    }
+}
+
+fn include_for<'a>(problem: &'a Package, language: &str, family: &str) -> Option<&'a Include> {
+    let find =
+        |id: Option<&str>| problem.building.includes.iter().find(|it| it.language.as_deref() == id);
+    [Some(language), Some(family), None].into_iter().find_map(find)
+}
+
+fn substitute(bytes: &mut Vec<u8>, substitutions: &[(String, String)]) {
+    for (from, to) in substitutions {
+        if let Ok(text) = str::from_utf8(bytes) {
+            *bytes = text.replace(from, to).into_bytes();
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What a [`Package`](super::Package) states, by subject.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{
+    Checker, Dependency, ExitStatus, Include, Scoring, Solution, Source, SourceRules, Validator,
+};
+use crate::base::units::ByteSize;
+use crate::compare::Stated;
+
+#[derive(Debug, Default)]
+pub struct StatedLimits {
+    pub time: Option<Duration>,
+    /// How the format relates the time limit to its solutions' times. It yields the limit where
+    /// none is stated.
+    pub time_rule: Option<TimeRule>,
+    pub memory: Option<ByteSize>,
+    pub output: Option<ByteSize>,
+    pub tools: ToolLimits,
+    /// The name of a table of per-language allowances in `config.toml`.
+    pub allowances: Option<String>,
+}
+
+/// How a submission is built.
+#[derive(Debug, Default)]
+pub struct Building {
+    /// Language variants to use when they are installed, such as `pypy`.
+    pub preferred_languages: Vec<String>,
+    /// The only languages that it takes, if it names any.
+    pub languages: Vec<String>,
+    pub rules: SourceRules,
+    pub includes: Vec<Include>,
+}
+
+/// What every run is given, and how it must end.
+#[derive(Debug, Default)]
+pub struct Running {
+    /// Put in the folder of every run: the name there, and the file. A test's own files win.
+    pub files: Vec<(PathBuf, PathBuf)>,
+    /// For the tests that state none.
+    pub exit_status: ExitStatus,
+    /// Test files reach programs untouched.
+    pub binary: bool,
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+}
+
+/// What decides on an output.
+#[derive(Debug, Default)]
+pub struct Checking {
+    pub comparison: Stated,
+    /// All must accept. With an interactor, they judge the file that it wrote.
+    pub checkers: Vec<Checker>,
+    pub interactor: Option<Checker>,
+    /// Set for a multi-pass problem: the most runs that one test may take.
+    pub most_passes: Option<u32>,
+    /// An answer file need not be a valid output, as only the checker reads it.
+    pub answers_may_be_hints: bool,
+}
+
+/// How verdicts become a score.
+#[derive(Debug, Default)]
+pub struct Worth {
+    pub scoring: Scoring,
+    pub dependency: Dependency,
+    /// What full marks are scaled to.
+    pub points: Option<f64>,
+}
+
+/// The setter's programs that make and try the tests.
+#[derive(Debug, Default)]
+pub struct Programs {
+    pub reference: Option<Source>,
+    /// Called as `generator SEED SIZE`.
+    pub generator: Option<Source>,
+    pub validators: Vec<Validator>,
+    pub solutions: Vec<Solution>,
+    /// A label speaks only of the tests up to a solution's first failure.
+    pub labels_go_by_first_failure: bool,
+}
+
+/// The limit is a multiple of `resolution`, at least `above_accepted` times the slowest solution
+/// that must fit and at most the time of those that must not, divided by `below_slow`.
+#[derive(Clone, Copy, Debug)]
+pub struct TimeRule {
+    pub above_accepted: f64,
+    pub below_slow: f64,
+    pub resolution: Duration,
+}
+
+/// For each run of a checker, interactor, validator, grader or generator.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct ToolLimits {
+    pub time: Duration,
+    pub memory: ByteSize,
+    pub output: ByteSize,
+}
+
+impl Default for ToolLimits {
+    fn default() -> Self {
+        Self {
+            time: Duration::from_secs(10),
+            memory: ByteSize::mib(2048),
+            output: ByteSize::mib(64),
+        }
+    }
+}

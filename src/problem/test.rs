@@ -1,0 +1,178 @@
+//! One test of a problem, and where its data comes from.
+
+use std::path::PathBuf;
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::{ExitStatus, Source, UnitTest};
+use crate::base::text;
+use crate::compare::Rule;
+
+#[derive(Clone, Debug, Default)]
+pub struct Test {
+    pub name: String,
+    /// Set for a test function, which has no input and no answer.
+    pub unit: Option<UnitTest>,
+    pub input: TestFile,
+    pub answer: TestFile,
+    /// How a list says that it is made, even if it is on disk.
+    pub recipe: Option<Derivation>,
+    /// Students may see its data.
+    pub visible: bool,
+    /// The format's own comparison, for when there is no checker.
+    pub rule: Option<Rule>,
+    /// Its own worth in a group that sums; without it, an equal share.
+    pub points: Option<f64>,
+    pub program_args: Vec<String>,
+    pub checker_args: Vec<String>,
+    /// Come after `checker_args`: one list for each of the problem's checkers, or none at all.
+    pub own_checker_args: Vec<Vec<String>>,
+    /// One list for each of the problem's validators, or none at all.
+    pub validator_args: Vec<Vec<String>>,
+    /// Of each group of `problem.toml` that it is in. Its input must meet them all.
+    pub constraints: Vec<Constraints>,
+    /// Put in the submission's folder: the name there, and the file.
+    pub files: Vec<(PathBuf, PathBuf)>,
+    pub exit_status: Option<ExitStatus>,
+    /// Where its arguments, exit status and files were read from, in a plain folder.
+    pub companions: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Derivation {
+    pub input: Origin,
+    pub answer: Origin,
+    /// What `{seed}` became in the generator's arguments.
+    pub seed: Option<u32>,
+}
+
+/// What a group adds to the validators' arguments.
+#[derive(Clone, Debug)]
+pub struct Constraints {
+    /// The group's.
+    pub name: String,
+    pub validator_args: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TestFile {
+    /// Where it is, or would be.
+    pub path: PathBuf,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Origin {
+    #[default]
+    OnDisk,
+    /// It should be on disk; a finding says so.
+    Missing,
+    /// There is none and none is needed, so it reads as empty.
+    Absent,
+    /// The output of a program with these arguments.
+    Generator(Source, Vec<String>),
+    /// Like that, but the program may write `STEM.in` and `STEM.ans` in place of printing, and each
+    /// list of arguments is tried until one succeeds.
+    FileGenerator {
+        source: Source,
+        attempts: Vec<Vec<String>>,
+        stem: &'static str,
+    },
+    Text(String),
+    Copy(PathBuf),
+    /// The answer that the problem's reference gives.
+    Reference,
+    /// The answer that this solution gives.
+    Solution(Source),
+}
+
+/// A case that tests the problem's own validators or checker, and that no submission is run on.
+#[derive(Clone, Debug)]
+pub struct SelfTest {
+    pub test: Test,
+    pub claim: Claim,
+}
+
+#[derive(Clone, Debug)]
+pub enum Claim {
+    InvalidInput,
+    InvalidOutput(TestFile),
+    ValidOutput(TestFile),
+}
+
+impl Test {
+    pub fn generator(&self) -> Option<&Source> {
+        match self.origins(true).0 {
+            Origin::Generator(source, _) | Origin::FileGenerator { source, .. } => Some(source),
+            _ => None,
+        }
+    }
+
+    /// How to make an input like its own from another seed. `None` if its generator takes no seed.
+    pub fn with_seed(&self, seed: u32) -> Option<Origin> {
+        let recipe = self.recipe.as_ref()?;
+        let (old, new, mut origin) =
+            (recipe.seed?.to_string(), seed.to_string(), recipe.input.clone());
+        let args = match &mut origin {
+            Origin::Generator(_, args) => args,
+            Origin::FileGenerator { attempts, .. } => attempts.first_mut()?,
+            _ => return None,
+        };
+        let seeded = args.iter_mut().filter(|arg| arg.contains(&old));
+        (seeded.map(|arg| *arg = arg.replace(&old, &new)).count() > 0).then_some(origin)
+    }
+
+    /// Where its input and answer come from: `anew`, whatever is on disk, or else as things are.
+    pub fn origins(&self, anew: bool) -> (&Origin, &Origin) {
+        match self.recipe.as_ref().filter(|_| anew) {
+            Some(recipe) => (&recipe.input, &recipe.answer),
+            None => (&self.input.origin, &self.answer.origin),
+        }
+    }
+}
+
+impl Origin {
+    /// Whether there is data, but not under the test's own name.
+    pub fn is_made(&self) -> bool {
+        !matches!(self, Self::OnDisk | Self::Missing | Self::Absent)
+    }
+
+    pub fn is_solved(&self) -> bool {
+        matches!(self, Self::Reference | Self::Solution(_))
+    }
+}
+
+impl TestFile {
+    pub fn on_disk(path: PathBuf) -> Self {
+        Self { path, origin: Origin::OnDisk }
+    }
+}
+
+/// Matches test names. A pattern that matches a folder takes in all below it, and a name that
+/// happens to hold `[` or `{` matches itself.
+#[derive(Clone, Debug)]
+pub struct TestPattern {
+    text: String,
+    glob: GlobMatcher,
+}
+
+impl std::str::FromStr for TestPattern {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text::composed(text.trim_end_matches('/'));
+        let glob = GlobBuilder::new(&text).backslash_escape(true).build();
+        Ok(Self { glob: glob.map_err(|error| error.to_string())?.compile_matcher(), text })
+    }
+}
+
+impl TestPattern {
+    pub fn matches(&self, name: &str) -> bool {
+        let folders = name.match_indices('/').map(|(at, _)| &name[..at]);
+        folders.chain([name]).any(|part| part == self.text || self.glob.is_match(part))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}

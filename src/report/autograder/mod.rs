@@ -1,0 +1,155 @@
+//! Packs problems and the judge itself as a Gradescope autograder.
+
+pub mod metadata;
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, bail, ensure};
+use encoding_rs::Encoding;
+use walkdir::WalkDir;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::base::paths;
+use crate::base::{store, text};
+use crate::problem::{self, Package};
+use crate::record::ResultsFolder;
+use crate::report::gradescope;
+
+const PROBLEMS_FOLDER: &str = "problems";
+const ALWAYS_INSTALLED: [&str; 3] = ["g++", "make", "python3"];
+const JAVA_PACKAGE: &str = "default-jdk-headless";
+
+pub struct Autograder<'a> {
+    pub problems: &'a [Arc<Package>],
+    /// That of the names in zipped problems.
+    pub encoding: &'static Encoding,
+    pub binary: &'a Path,
+    /// Files to put beside the scripts, each with its name there.
+    pub settings: Vec<(&'static str, PathBuf)>,
+    /// For `judge gradescope`.
+    pub options: Vec<String>,
+    /// Ubuntu packages, beyond the usual ones.
+    pub packages: &'a [String],
+}
+
+impl Autograder<'_> {
+    /// Returns the packages that it installs.
+    pub fn write(&self, zip: &Path) -> anyhow::Result<BTreeSet<&str>> {
+        let staging = tempfile::TempDir::with_prefix("judge-autograder-")
+            .context("cannot make a temporary folder; set TMPDIR to one that can be written")?;
+        let folder = staging.path();
+        let copied = self.copy_problems(&folder.join(PROBLEMS_FOLDER), zip)?;
+        self.check_copies(&folder.join(PROBLEMS_FOLDER))?;
+        for (name, path) in &self.settings {
+            fs::copy(path, folder.join(name))
+                .with_context(|| format!("cannot copy {}", path.display()))?;
+        }
+        let mut packages = BTreeSet::from(ALWAYS_INSTALLED);
+        let has_java = copied.iter().any(|path| path.extension().is_some_and(|it| it == "java"));
+        packages.extend(
+            self.packages.iter().map(String::as_str).chain(has_java.then_some(JAVA_PACKAGE)),
+        );
+        let (installed, options) =
+            (packages.iter().copied(), self.options.iter().map(String::as_str));
+        let scripts = [
+            (
+                "setup.sh",
+                include_str!("setup.sh").replace("@PACKAGES@", &shlex::try_join(installed)?),
+            ),
+            (
+                "run_autograder",
+                include_str!("run_autograder").replace("@OPTIONS@", &shlex::try_join(options)?),
+            ),
+        ];
+        for (name, script) in scripts {
+            fs::write(folder.join(name), script)?;
+            fs::set_permissions(folder.join(name), fs::Permissions::from_mode(0o755))?;
+        }
+        gradescope::write_failure(&mut File::create(folder.join("no-grade.json"))?)?;
+        store::replace(zip, |out| self.pack(folder, out))?;
+        Ok(packages)
+    }
+
+    /// Keeps the problems' places relative to each other, since namesakes are told apart by those.
+    fn copy_problems(&self, folder: &Path, zip: &Path) -> anyhow::Result<Vec<PathBuf>> {
+        // A problem goes by the name of a link to it, so only the folder above is resolved.
+        let homes = self.problems.iter().map(|problem| paths::real_place(problem.home()));
+        let homes: BTreeSet<PathBuf> = homes.collect::<io::Result<_>>()?;
+        let above = homes.iter().take(1).flat_map(|home| home.ancestors().skip(1));
+        let mut above =
+            above.filter(|it| homes.iter().all(|home| home != it && home.starts_with(it)));
+        let above = above.next().context("the root folder cannot be packed as a problem")?;
+        let earlier_zip = zip.canonicalize().ok();
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0
+                || entry.file_name() != ".git"
+                    && !ResultsFolder::is_at(entry.path())
+                    && earlier_zip.as_deref() != Some(entry.path())
+        };
+        let mut copied = Vec::new();
+        for home in &homes {
+            for entry in WalkDir::new(home).follow_links(true).into_iter().filter_entry(is_wanted) {
+                let entry = entry.with_context(|| format!("cannot pack {}", home.display()))?;
+                let copy = folder.join(entry.path().strip_prefix(above)?);
+                let made = fs::create_dir_all(copy.parent().unwrap_or(folder));
+                if entry.file_type().is_file() && !copy.exists() {
+                    made.and_then(|()| fs::copy(entry.path(), &copy))
+                        .with_context(|| format!("cannot copy {}", entry.path().display()))?;
+                    copied.push(copy);
+                }
+            }
+        }
+        Ok(copied)
+    }
+
+    /// A problem that needs a file from outside its folder would fail only on Gradescope.
+    fn check_copies(&self, folder: &Path) -> anyhow::Result<()> {
+        let copies = problem::discover(&[folder.to_owned()], self.encoding)?;
+        let findings = copies.iter().flat_map(|copy| &copy.findings);
+        if let Some(error) = findings.into_iter().find(|finding| finding.is_error()) {
+            bail!(
+                "{} does not work from a copy of its folder: {}. Move all that it needs into the folder",
+                error.problem,
+                error.message.replace(&format!("{}/", folder.display()), "")
+            );
+        }
+        let outline = |problems: &[Arc<Package>]| -> BTreeSet<_> {
+            problems.iter().map(|it| (it.name.clone(), it.tests.len())).collect()
+        };
+        ensure!(
+            outline(&copies) == outline(self.problems),
+            "the copies would be graded as {}, which is not what was chosen. Put just these \
+             problems in one folder, and name it with -p",
+            text::list(copies.iter().map(|copy| &copy.name))
+        );
+        Ok(())
+    }
+
+    fn pack(&self, folder: &Path, out: &mut dyn Write) -> io::Result<()> {
+        let mut files = vec![("judge".to_owned(), self.binary.to_owned())];
+        for entry in WalkDir::new(folder).sort_by_file_name() {
+            let path = entry?.into_path();
+            if let Some(name) = path.strip_prefix(folder).ok().filter(|_| path.is_file()) {
+                files.push((name.to_string_lossy().into_owned(), path));
+            }
+        }
+        let mut zip = ZipWriter::new(tempfile::tempfile()?);
+        for (name, path) in files {
+            let mut file = File::open(path)?;
+            let is_program = file.metadata()?.permissions().mode() & 0o100 != 0;
+            let mode = if is_program { 0o755 } else { 0o644 };
+            let options = SimpleFileOptions::default().compression_level(Some(1));
+            zip.start_file(name, options.unix_permissions(mode))?;
+            io::copy(&mut file, &mut zip)?;
+        }
+        let mut packed = zip.finish()?;
+        packed.rewind()?;
+        io::copy(&mut packed, out).map(drop)
+    }
+}

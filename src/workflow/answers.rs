@@ -1,0 +1,75 @@
+//! Writes a problem's answer files from its reference solution.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::base::cancel::Interrupted;
+use crate::base::failure::Failure;
+use crate::base::finding::{Finding, FindingCode};
+use crate::base::store;
+use crate::engine::{Case, Engine, Job, Purpose, Ready, Runner, Selection};
+use crate::problem::Package;
+
+pub struct Written {
+    pub path: PathBuf,
+    /// It held another answer before.
+    pub has_changed: bool,
+    pub is_sample: bool,
+}
+
+/// Gives the files that were written, and what went wrong.
+pub fn write(
+    engine: &Engine,
+    package: &Arc<Package>,
+    selection: &Selection,
+) -> Result<(Vec<Written>, Vec<Finding>), Interrupted> {
+    let prepared = engine.prepare(package, selection, &())?;
+    let overwrites = selection.purpose == Purpose::Answer { overwrite: true };
+    let is_worth_saying = |it: &Finding| {
+        it.code != FindingCode::MissingAnswer && !(overwrites && it.code == FindingCode::BadAnswer)
+    };
+    let mut findings: Vec<_> = prepared.findings.into_iter().filter(is_worth_saying).collect();
+    let mut written = Vec::new();
+    let Some(problem) = prepared.ready.filter(|it| it.test_count() > 0) else {
+        return Ok((written, findings));
+    };
+    let outcomes = match write_each(engine, &problem) {
+        Ok(outcomes) => problem.cases().map(|it| &it.test.input.path).zip(outcomes).collect(),
+        Err(failure) => vec![(&package.root, Err(failure))],
+    };
+    for (place, outcome) in outcomes {
+        match outcome {
+            Ok(file) => written.push(file),
+            Err(failure) => findings.push(package.locate(Finding::of_failure(
+                FindingCode::ReferenceFailed,
+                place,
+                failure,
+            )?)),
+        }
+    }
+    Ok((written, findings))
+}
+
+fn write_each(
+    engine: &Engine,
+    problem: &Arc<Ready>,
+) -> Result<Vec<Result<Written, Failure>>, Failure> {
+    let package = problem.package();
+    let reference = package.programs.reference.clone().filter(|_| package.unpacked.is_none());
+    let job = Job::trusted(
+        problem,
+        reference.ok_or(Failure::problem("a zip file is never changed; unpack it first"))?,
+    );
+    let runner = engine.open_trusted(&job)?;
+    Ok(engine.in_parallel(&Vec::from_iter(problem.cases()), |case| write_one(&runner, *case)))
+}
+
+fn write_one(reference: &Runner, case: Case) -> Result<Written, Failure> {
+    let mut answer =
+        reference.produce(case)?.map_err(|why| Failure::problem(format!("the reference {why}")))?;
+    let (path, before) = (case.test.answer.path.clone(), case.answer.digest().ok());
+    store::replace(&path, |file| io::copy(&mut answer, file).map(drop))?;
+    let has_changed = before.is_some() && before != case.answer.digest().ok();
+    Ok(Written { path, has_changed, is_sample: case.test.visible })
+}

@@ -1,0 +1,193 @@
+//! Writes a problem's generated tests into its folder, or checks those that are there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::cancel::Interrupted;
+use crate::base::failure::Failure;
+use crate::base::finding::{Finding, FindingCode};
+use crate::base::paths;
+use crate::base::{store, text};
+use crate::engine::{Case, Engine, Ready, Selection};
+use crate::problem::{Data, Origin, Package};
+
+const LIST_NAME: &str = ".judge-generated.json";
+const LIST_FORMAT: u32 = 1;
+/// A generator that is seeded by the clock repeats itself within a second.
+const CLOCK_TICK: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Outcome {
+    pub test_count: usize,
+    pub written: Vec<PathBuf>,
+    pub removed: Vec<PathBuf>,
+    pub findings: Vec<Finding>,
+}
+
+/// The files that this command wrote, which alone it may replace.
+#[derive(Serialize, Deserialize)]
+struct WrittenFiles {
+    format: u32,
+    /// By the path from the problem's folder: the BLAKE3 hash of the text.
+    files: BTreeMap<PathBuf, String>,
+}
+
+/// With `only_checks`, nothing is written.
+pub fn generate(
+    engine: &Engine,
+    package: &Arc<Package>,
+    selection: &Selection,
+    only_checks: bool,
+) -> Result<Outcome, Interrupted> {
+    let prepared = engine.prepare(package, selection, &())?;
+    let mut outcome = Outcome { findings: prepared.findings, ..Outcome::default() };
+    outcome.findings.retain(|it| selection.purpose.is_stopped_by(it));
+    let Some(problem) = prepared.ready else { return Ok(outcome) };
+    outcome.test_count = problem.test_count();
+    let found = match only_checks {
+        true => check(engine, &problem),
+        false => write(&problem, selection.tests.is_empty(), &mut outcome),
+    };
+    let failed =
+        |failure| Finding::of_failure(FindingCode::GenerationFailed, &package.root, failure);
+    let found = found.or_else(|failure| failed(failure).map(|it| vec![it]))?;
+    outcome.findings.extend(found.into_iter().map(|it| package.locate(it)));
+    Ok(outcome)
+}
+
+/// Each file of a test, with what it should hold.
+fn files_of<'a>(case: &Case<'a>) -> impl Iterator<Item = (&'a Path, Data<'a>)> + use<'a> {
+    let files = [(&case.test.input, case.input), (&case.test.answer, case.answer)];
+    files
+        .into_iter()
+        .filter(|(file, _)| file.origin != Origin::Absent)
+        .map(|(file, data)| (&*file.path, data))
+}
+
+/// `None` if there is no such file.
+fn digest_on_disk(package: &Package, path: &Path) -> io::Result<Option<blake3::Hash>> {
+    path.symlink_metadata()
+        .is_ok()
+        .then(|| Data::File { path, binary: package.running.binary }.digest())
+        .transpose()
+}
+
+fn check(engine: &Engine, problem: &Ready) -> Result<Vec<Finding>, Failure> {
+    let (package, cases) = (problem.package(), Vec::from_iter(problem.cases()));
+    if !cases.is_empty() {
+        std::thread::sleep(CLOCK_TICK);
+    }
+    let found = engine.in_parallel(&cases, |case| {
+        let name = &case.test.name;
+        if case.test.generator().is_some() {
+            let (mut again, _) = engine.make_anew(package, name, case.test.origins(true).0)?;
+            let mut copy = tempfile::NamedTempFile::new()?;
+            io::copy(&mut again, &mut copy)?;
+            if digest_on_disk(package, copy.path())? != Some(case.input.digest()?) {
+                let message = format!("test {name} comes out differently each time");
+                return Ok(Some(FindingCode::NotReproducible.at(&package.root, message)));
+            }
+        }
+        for (path, data) in files_of(case) {
+            let made = data.digest()?;
+            if digest_on_disk(package, path)?.is_some_and(|stored| stored != made) {
+                let message = format!("this is not what is now generated for test {name}");
+                return Ok(Some(FindingCode::StaleTest.at(path, message)));
+            }
+        }
+        Ok::<_, Failure>(None)
+    });
+    found.into_iter().filter_map(Result::transpose).collect()
+}
+
+/// After a run that `covers_all` tests, our own files of tests that are no longer listed go.
+fn write(
+    problem: &Ready,
+    covers_all: bool,
+    outcome: &mut Outcome,
+) -> Result<Vec<Finding>, Failure> {
+    let package = problem.package();
+    let list_path = package.root.join(LIST_NAME);
+    if problem.test_count() == 0 && !list_path.exists() {
+        return Ok(Vec::new());
+    }
+    if package.unpacked.is_some() {
+        return Err(Failure::problem("a zip file is never changed; unpack it first"));
+    }
+    let mut list = WrittenFiles::read(&list_path)?;
+    let (mut findings, mut unlisted) =
+        (Vec::new(), BTreeSet::from_iter(list.files.keys().cloned()));
+    let inside = |path: &Path| path.strip_prefix(&package.root).unwrap_or(path).to_owned();
+    let mut write_all = || {
+        for case in problem.cases() {
+            let mut files = Vec::new();
+            for (path, data) in files_of(&case) {
+                unlisted.remove(&inside(path));
+                files.push((path, data, data.digest()?, digest_on_disk(package, path)?));
+            }
+            let mut foreign = files.iter().filter(|(path, _, made, stored)| {
+                stored.is_some_and(|it| it != *made && !list.has(&inside(path), it))
+            });
+            // An input and its answer change together, or not at all.
+            if let Some((path, ..)) = foreign.next() {
+                let message = format!(
+                    "`judge generate` did not write this, so test {} is left as it is",
+                    case.test.name
+                );
+                findings.push(
+                    FindingCode::StaleTest
+                        .at(path, message)
+                        .hint("Delete the file, or take the test off the list."),
+                );
+                continue;
+            }
+            for (path, data, made, _) in
+                files.into_iter().filter(|(_, _, made, stored)| *stored != Some(*made))
+            {
+                store::replace(path, |mut out| data.copy_to(&mut out))?;
+                list.files.insert(inside(path), made.to_string());
+                outcome.written.push(path.to_owned());
+            }
+        }
+        for name in unlisted.iter().filter(|_| covers_all) {
+            let path = package.root.join(name);
+            // The list is in the repository, so it could name any path.
+            let is_inside = paths::lies_in(&path, &package.root);
+            if is_inside && digest_on_disk(package, &path)?.is_some_and(|it| list.has(name, it)) {
+                std::fs::remove_file(&path)?;
+                outcome.removed.push(path);
+            }
+            list.files.remove(name);
+        }
+        Ok::<_, io::Error>(())
+    };
+    let done = write_all();
+    if !list.files.is_empty() || list_path.exists() {
+        store::refresh(
+            &list_path,
+            &[serde_json::to_vec_pretty(&list).map_err(io::Error::from)?, vec![b'\n']].concat(),
+        )?;
+    }
+    Ok(done.map(|()| findings)?)
+}
+
+impl WrittenFiles {
+    fn read(path: &Path) -> Result<Self, Failure> {
+        if !path.exists() {
+            return Ok(Self { format: LIST_FORMAT, files: BTreeMap::new() });
+        }
+        let list = serde_json::from_str(&text::read_settings(path)?).ok();
+        list.filter(|it: &Self| it.format == LIST_FORMAT).ok_or_else(|| {
+            Failure::problem(format!("{LIST_NAME} is damaged or from a later release. Delete it, and the tests that it lists"))
+        })
+    }
+
+    fn has(&self, name: &Path, digest: blake3::Hash) -> bool {
+        self.files.get(name).is_some_and(|known| *known == digest.to_string())
+    }
+}

@@ -1,0 +1,128 @@
+//! Makes the kit that students may have: statements, visible tests, limits and settings.
+//!
+//! Nothing is copied and then filtered. Each file and each key is chosen for what it is, so whatever
+//! else lies in a problem's folder stays there.
+
+mod problem;
+mod settings;
+mod statements;
+
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use serde::Serialize;
+use tempfile::TempDir;
+use walkdir::WalkDir;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::base::store;
+use crate::engine::Ready;
+use crate::language::config;
+
+/// Marks a zip file as one that may be replaced.
+const ZIP_COMMENT: &str = "judge handout";
+const README: &str = "\
+Each folder here is one problem, with its statement, its limits and its visible tests.
+To try your program, run this command in this folder:
+
+    judge run YOUR_FILE -p PROBLEM_FOLDER
+
+Grading may use more tests than these, so test your program on inputs of your own too.
+";
+
+/// A kit that is being put together in a temporary folder.
+pub struct Kit {
+    folder: TempDir,
+    with_checkers: bool,
+    pub problems: Vec<Contents>,
+}
+
+/// What a kit holds of one problem.
+#[derive(Serialize)]
+pub struct Contents {
+    pub name: String,
+    pub tests: Vec<String>,
+    pub hidden_tests: usize,
+    /// All but the tests' own, from the problem's folder in the kit.
+    pub files: Vec<String>,
+    /// What the kit would need to give the real verdicts.
+    pub lacks: Vec<Lack>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lack {
+    Checker,
+    Interactor,
+    /// Those of a package's format, which `problem.toml` cannot describe.
+    Graders,
+    /// The same.
+    Comparison,
+}
+
+impl Kit {
+    /// `config` is the user's own file, if there is one.
+    pub fn new(config: Option<&Path>, with_checkers: bool) -> anyhow::Result<Self> {
+        let folder =
+            TempDir::with_prefix("judge-handout-").context("cannot make a temporary folder")?;
+        fs::write(folder.path().join("README.txt"), README)?;
+        if let Some(text) = config.map(settings::shared_config).transpose()?.flatten() {
+            fs::write(folder.path().join(config::FILE_NAME), text)?;
+        }
+        Ok(Self { folder, with_checkers, problems: Vec::new() })
+    }
+
+    pub fn add(&mut self, problem: &Ready) -> anyhow::Result<()> {
+        let contents = problem::write(problem, self.folder.path(), self.with_checkers);
+        let name = &problem.package().name;
+        self.problems.push(contents.with_context(|| format!("cannot hand out {name}"))?);
+        Ok(())
+    }
+
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        store::replace(path, |out| self.pack(out))
+    }
+
+    fn pack(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut zip = ZipWriter::new(tempfile::tempfile()?);
+        zip.set_comment(ZIP_COMMENT)?;
+        for entry in WalkDir::new(&self.folder).sort_by_file_name() {
+            let entry = entry?;
+            if let Ok(name) = entry.path().strip_prefix(&self.folder)
+                && entry.file_type().is_file()
+            {
+                let metadata = fs::metadata(entry.path())?;
+                let is_program = metadata.permissions().mode() & 0o100 != 0;
+                let options = SimpleFileOptions::default()
+                    .unix_permissions(if is_program { 0o755 } else { 0o644 })
+                    .large_file(metadata.len() >= u64::from(u32::MAX));
+                zip.start_file(name.to_string_lossy(), options)?;
+                io::copy(&mut File::open(entry.path())?, &mut zip)?;
+            }
+        }
+        let mut packed = zip.finish()?;
+        packed.rewind()?;
+        io::copy(&mut packed, out).map(drop)
+    }
+}
+
+/// Refuses to replace anything but an earlier kit, such as the class's download.
+pub fn check_destination(path: &Path) -> anyhow::Result<()> {
+    ensure!(
+        path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip")),
+        "--out names a zip file, such as handout.zip"
+    );
+    let is_kit =
+        || Some(ZipArchive::new(File::open(path).ok()?).ok()?.comment() == ZIP_COMMENT.as_bytes());
+    let is_free = path.metadata().map_or(true, |it| it.is_file() && it.len() == 0);
+    ensure!(
+        is_free || is_kit() == Some(true),
+        "{} is there already, and is no handout. Name another file, such as handout.zip",
+        path.display()
+    );
+    Ok(())
+}

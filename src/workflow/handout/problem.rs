@@ -1,0 +1,226 @@
+//! Writes the public part of one problem, whatever its format, as a plain problem.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use walkdir::WalkDir;
+
+use super::settings::Settings;
+use super::{Contents, Lack, statements};
+use crate::base::paths;
+use crate::base::paths::is_clutter;
+use crate::base::text;
+use crate::engine::{Case, Ready};
+use crate::problem::{self, Checker, Code, ExitStatus, Origin, Package, Source};
+
+struct Writer<'a> {
+    package: &'a Package,
+    /// The problem's folder in the kit.
+    folder: PathBuf,
+    /// The real paths of the files and folders that no other name may bring into the kit.
+    secrets: BTreeSet<PathBuf>,
+    copied: BTreeSet<String>,
+}
+
+pub fn write(ready: &Ready, kit: &Path, with_checkers: bool) -> anyhow::Result<Contents> {
+    let package = ready.package();
+    let name =
+        Path::new(&package.name).components().filter(|it| matches!(it, Component::Normal(_)));
+    let folder = kit.join(name.collect::<PathBuf>());
+    fs::create_dir_all(&folder)?;
+    let programs: Vec<_> = ready.task().programs().collect();
+    let has_programs = with_checkers && can_describe_checkers(ready);
+    let mut writer = Writer {
+        package,
+        folder,
+        secrets: secrets(package, has_programs),
+        copied: BTreeSet::new(),
+    };
+
+    let (mut settings, mut lacks) = (Settings::of(ready)?, Vec::new());
+    let graders = package.building.includes.iter().flat_map(|include| &include.files);
+    let mut public: Vec<_> = package.running.files.iter().map(|(_, path)| path.clone()).collect();
+    if settings.has("graders") {
+        public.extend(graders.map(|(_, path)| path.clone()));
+    } else if graders.count() > 0 {
+        lacks.push(Lack::Graders);
+    }
+    let mut unit_tests = Vec::new();
+    for file in package.unit_tests.files.iter().filter(|file| file.visible) {
+        unit_tests.push(writer.copy(&file.path)?);
+    }
+    if !unit_tests.is_empty() {
+        settings.set("unit_tests", unit_tests);
+    }
+    for path in public.iter().chain(&statements::find(&package.root)) {
+        writer.copy(path)?;
+    }
+    for (role, checker) in programs {
+        if has_programs {
+            settings.set_checker(role, &writer.copy_program(checker)?, checker.protocol);
+        } else {
+            lacks.push(if role == "interactor" { Lack::Interactor } else { Lack::Checker });
+        }
+    }
+    lacks.dedup();
+
+    // Without its dialogue or its later passes, a test cannot be run at all.
+    let can_run = has_programs
+        || package.checking.interactor.is_none() && package.checking.most_passes.is_none();
+    let visible: Vec<_> = ready.cases().filter(|case| case.test.visible && can_run).collect();
+    let rules = visible.iter().map(|case| case.rule).filter(|_| !package.has_checker());
+    if !settings.set_comparison(&Vec::from_iter(rules))? {
+        lacks.push(Lack::Comparison);
+    }
+    let on_disk = Vec::from_iter(visible.iter().copied().filter(|it| it.test.unit.is_none()));
+    for case in &on_disk {
+        writer.write_test(*case)?;
+    }
+    fs::write(writer.folder.join(problem::SETTINGS_FILE), settings.finish(&lacks, has_programs)?)?;
+    writer.check(on_disk.len())?;
+    Ok(Contents {
+        name: package.name.clone(),
+        tests: visible.iter().map(|case| case.test.name.clone()).collect(),
+        hidden_tests: ready.test_count() - visible.len(),
+        files: writer.copied.into_iter().collect(),
+        lacks,
+    })
+}
+
+/// `problem.toml` names one checker, with no arguments and no constants.
+fn can_describe_checkers(ready: &Ready) -> bool {
+    let is_plain =
+        |it: &Checker| matches!(&it.source, Source::Code(code) if code.substitutions.is_empty());
+    ready.package().checking.checkers.len() <= 1
+        && ready.task().programs().all(|(_, checker)| is_plain(checker))
+        && ready.cases().all(|case| !case.test.visible || case.test.checker_args.is_empty())
+}
+
+fn secrets(package: &Package, has_programs: bool) -> BTreeSet<PathBuf> {
+    fn real<'a>(files: impl Iterator<Item = &'a Path>) -> BTreeSet<PathBuf> {
+        files.flat_map(paths::real).collect()
+    }
+    let checkers = package
+        .checking
+        .checkers
+        .iter()
+        .chain(&package.checking.interactor)
+        .filter(|_| !has_programs);
+    let programs = (checkers.map(|it| &it.source))
+        .chain(package.programs.validators.iter().map(|it| &it.source))
+        .chain(&package.programs.generator);
+    let visible = package.tests.iter().filter(|test| test.visible);
+    let shown =
+        visible.flat_map(|it| [&it.input.path, &it.answer.path].into_iter().chain(&it.companions));
+    let unit_files = package.unit_tests.files.iter().filter(|file| file.visible);
+    let shown = real(shown.chain(unit_files.map(|it| &it.path)).map(PathBuf::as_path));
+    &real(package.secret_files().chain(programs.filter_map(Source::path))) - &shown
+}
+
+impl Writer<'_> {
+    /// Puts one of the problem's files in the same place in the kit, and gives that place.
+    fn copy(&mut self, path: &Path) -> anyhow::Result<String> {
+        let place = path.strip_prefix(&self.package.root)?;
+        let real =
+            path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+        let name = place.display().to_string();
+        ensure!(
+            paths::lies_in(path, &self.package.root),
+            "{name} is a link that leads outside the problem. Copy the file into its folder"
+        );
+        ensure!(
+            !real.ancestors().any(|it| self.secrets.contains(it)),
+            "{name} is also a hidden test, a solution or another of the problem's own programs. \
+             If students may have it, give them a copy of it under another name"
+        );
+        copy_file(&real, &self.folder.join(place))?;
+        self.copied.insert(name.clone());
+        Ok(name)
+    }
+
+    /// Copies a program with its headers, and gives its place.
+    fn copy_program(&mut self, checker: &Checker) -> anyhow::Result<String> {
+        let Source::Code(Code { path, support, .. }) = &checker.source else {
+            anyhow::bail!("{} is no file", checker.source);
+        };
+        let place = path.strip_prefix(&self.package.root)?;
+        let own = WalkDir::new(path)
+            .follow_links(true)
+            .into_iter()
+            .filter_entry(|it| !is_clutter(it.path()));
+        let mut sources = String::new();
+        for entry in own {
+            let file = entry?.into_path();
+            if file.is_file() {
+                sources += &text::read_settings(&file).unwrap_or_default();
+                self.copy(&file)?;
+            }
+        }
+        // Any other header beside it may belong to a solution.
+        let mut headers: Vec<_> = support.iter().collect();
+        while let Some(at) = headers.iter().position(|it| sources.contains(&text::file_name(it))) {
+            let header = headers.swap_remove(at);
+            sources += &text::read_settings(header).unwrap_or_default();
+            self.copy(header)?;
+        }
+        Ok(place.display().to_string())
+    }
+
+    fn write_test(&self, case: Case) -> anyhow::Result<()> {
+        let test = case.test;
+        let path = |extension: &str| self.folder.join(format!("tests/{}.{extension}", test.name));
+        for (data, extension) in [(case.input, "in"), (case.answer, "out")] {
+            if extension == "in" || test.answer.origin != Origin::Absent {
+                let mut file = BufWriter::new(create(&path(extension))?);
+                data.copy_to(&mut file).and_then(|()| file.flush())?;
+            }
+        }
+        if !test.program_args.is_empty() {
+            fs::write(
+                path("args"),
+                shlex::try_join(test.program_args.iter().map(String::as_str))? + "\n",
+            )?;
+        }
+        match test.exit_status {
+            Some(ExitStatus::Exactly(status)) => fs::write(path("exit"), format!("{status}\n"))?,
+            Some(ExitStatus::Any) => fs::write(path("exit"), "any\n")?,
+            None => {}
+        }
+        for (name, file) in &test.files {
+            copy_file(file, &path("files").join(name))?;
+        }
+        Ok(())
+    }
+
+    /// Loads what was written, as a student's judge will.
+    fn check(&self, tests: usize) -> anyhow::Result<()> {
+        let loaded = problem::discover(std::slice::from_ref(&self.folder), encoding_rs::UTF_8)?;
+        let error = loaded[0].findings.iter().find(|it| it.is_error() && tests > 0);
+        if let Some(error) = error {
+            anyhow::bail!("its handout would not load: {}: {}", error.path, error.message);
+        }
+        let found = loaded[0].tests.len();
+        ensure!(
+            found == tests,
+            "its handout would load with {found} tests, not {tests}. Give its visible tests plainer names"
+        );
+        Ok(())
+    }
+}
+
+fn create(path: &Path) -> io::Result<File> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    File::create(path)
+}
+
+/// Keeps the permissions, for a script.
+fn copy_file(from: &Path, to: &Path) -> anyhow::Result<()> {
+    fs::create_dir_all(to.parent().unwrap_or(to))?;
+    if !to.exists() {
+        fs::copy(from, to).with_context(|| format!("cannot copy {}", from.display()))?;
+    }
+    Ok(())
+}

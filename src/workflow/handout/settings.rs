@@ -1,0 +1,129 @@
+//! The keys of `problem.toml` and `config.toml` that a kit carries. Comments are left behind.
+
+use std::path::Path;
+
+use anyhow::anyhow;
+use toml::{Table, Value};
+
+use super::Lack;
+use crate::base::text;
+use crate::base::units::ByteSize;
+use crate::compare::Rule;
+use crate::engine::Ready;
+use crate::language::config::Config;
+use crate::problem::{PointScale, Protocol, SETTINGS_FILE};
+
+/// They say how a submission is built and run, and name nothing hidden.
+const PROBLEM_KEYS: &str =
+    "allowances binary build executable exit_status files flags forbid graders
+    languages memcheck module points require";
+const CONFIG_KEYS: &str =
+    "allowances compile_memory_limit compile_time_limit encoding languages process_limit";
+
+/// A kit's `problem.toml`.
+pub struct Settings {
+    table: Table,
+    /// Only for a kit that has the checker or interactor.
+    checking: Table,
+}
+
+/// `None` if the user's file has nothing that a student's judge needs.
+pub fn shared_config(path: &Path) -> anyhow::Result<Option<String>> {
+    let table = read_keys(path, CONFIG_KEYS)?;
+    Ok((!table.is_empty()).then(|| table.to_string()))
+}
+
+impl Settings {
+    /// States the limits as they were settled, so that a student's own `config.toml` changes none.
+    pub fn of(ready: &Ready) -> anyhow::Result<Self> {
+        let (package, limits) = (ready.package(), ready.limits());
+        let own = package.root.join(SETTINGS_FILE);
+        let mut table = if own.exists() { read_keys(&own, PROBLEM_KEYS)? } else { Table::new() };
+        // A package may name languages that `problem.toml` would refuse as unknown.
+        let mut languages = package.building.languages.clone();
+        languages.retain(|id| Config::built_in().languages.contains_key(id));
+        let unless_empty =
+            |names: &[String]| (!names.is_empty()).then(|| Value::from(names.to_vec()));
+        for (key, value) in [
+            ("title", package.title.clone().map(Value::from)),
+            ("aliases", unless_empty(&package.aliases)),
+            ("languages", unless_empty(&languages)),
+            ("time_limit", Some(format!("{}s", limits.time.as_secs_f64()).into())),
+            ("memory_limit", Some(size(limits.memory))),
+            ("output_limit", limits.output.map(size)),
+            ("input_file", package.running.input_file.clone().map(Value::from)),
+            ("output_file", package.running.output_file.clone().map(Value::from)),
+            ("visible", Some(vec!["*"].into())),
+        ] {
+            if let Some(value) = value {
+                table.entry(key).or_insert(value);
+            }
+        }
+        let mut checking = Table::new();
+        checking
+            .insert("checker_time_limit".into(), package.limits.tools.time.as_secs_f64().into());
+        checking.extend(
+            package.checking.most_passes.map(|passes| ("passes".to_owned(), passes.into())),
+        );
+        Ok(Self { table, checking })
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.table.contains_key(key)
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.table.insert(key.to_owned(), value.into());
+    }
+
+    pub fn set_checker(&mut self, role: &str, place: &str, protocol: Protocol) {
+        self.set(role, place);
+        let (name, points) = match protocol {
+            Protocol::Icpc { .. } => ("icpc", None),
+            Protocol::Cms => ("cms", None),
+            Protocol::Testlib(PointScale::FractionOrPercent) => ("testlib", None),
+            Protocol::Testlib(PointScale::Percent) => ("testlib", Some("percent")),
+            Protocol::Testlib(PointScale::Fraction) => ("testlib", Some("fraction")),
+            Protocol::Testlib(PointScale::Absolute | PointScale::Unbounded) => {
+                ("testlib", Some("points"))
+            }
+        };
+        self.set("protocol", name);
+        self.checking.extend(points.map(|it| ("checker_points".to_owned(), it.into())));
+    }
+
+    /// Gives whether the keys say just what all of `rules` do.
+    pub fn set_comparison(&mut self, rules: &[Rule]) -> anyhow::Result<bool> {
+        let Some(first) = rules.first() else { return Ok(true) };
+        let (stated, is_same) = first.nearest_stated();
+        self.set("compare", Value::try_from(stated.mode)?);
+        self.set("ignore_case", stated.ignore_case == Some(true));
+        if let Some(tolerance) = stated.tolerance {
+            self.set("tolerance", Value::try_from(tolerance)?);
+        }
+        Ok(is_same && rules.iter().all(|rule| rule == first))
+    }
+
+    pub fn finish(mut self, lacks: &[Lack], has_programs: bool) -> anyhow::Result<String> {
+        if has_programs && self.has("protocol") {
+            self.table.extend(std::mem::take(&mut self.checking));
+        }
+        self.set("handout", Table::from_iter([("lacks".to_owned(), Value::try_from(lacks)?)]));
+        Ok(self.table.to_string())
+    }
+}
+
+fn read_keys(path: &Path, keys: &str) -> anyhow::Result<Table> {
+    let mut table: Table = text::parse_toml(&text::read_settings(path)?)
+        .map_err(|(_, why)| anyhow!("{}: {why}", path.display()))?;
+    table.retain(|key, _| keys.split_whitespace().any(|it| it == key));
+    Ok(table)
+}
+
+/// Never rounded.
+fn size(size: ByteSize) -> Value {
+    match size == ByteSize::mib(size.as_mib()) {
+        true => format!("{}MB", size.as_mib()).into(),
+        false => format!("{}B", size.as_bytes()).into(),
+    }
+}

@@ -1,0 +1,12 @@
+//! What the commands do with problems. A workflow returns its result, and prints nothing.
+
+pub mod add;
+pub mod answers;
+pub mod companion;
+pub mod generate;
+pub mod handout;
+pub mod harden;
+pub mod run;
+pub mod stress;
+pub mod verify;
+pub mod watch;

@@ -1,0 +1,130 @@
+//! Checks the problems themselves, and collects all that is wrong with them.
+
+mod bounds;
+mod checkers;
+mod data;
+mod inputs;
+mod labels;
+mod margins;
+mod programs;
+mod solutions;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use crate::base::cancel::Interrupted;
+use crate::base::failure::Blame;
+use crate::base::finding::{self, Severity};
+use crate::engine::shard::Split;
+use crate::engine::{Engine, Observer, Purpose, Ready, Selection};
+use crate::problem::{Origin, Package, Source, Test};
+use crate::record::{Record, Shard, Workflow};
+
+pub struct Options {
+    pub selection: Selection,
+    /// Warnings are errors.
+    pub strict: bool,
+    pub shard: Option<Shard>,
+}
+
+impl Options {
+    /// Of several shards, one checks a problem's own data.
+    fn checks_data(&self, package: &Package) -> bool {
+        self.shard.is_none_or(|shard| shard.owns(&[&package.name]))
+    }
+}
+
+pub fn verify(
+    engine: &Engine,
+    packages: &[Arc<Package>],
+    options: &Options,
+    observer: &dyn Observer,
+) -> Result<Record, Interrupted> {
+    build_tools(engine, packages.iter().filter(|it| it.is_sound() && options.checks_data(it)));
+    let (mut findings, mut prepared) = (Vec::new(), Vec::new());
+    for package in packages {
+        let needs_time_limit = options.checks_data(package);
+        let selection = Selection {
+            purpose: Purpose::Verify { needs_time_limit },
+            ..options.selection.clone()
+        };
+        let problem = engine.prepare(package, &selection, observer)?;
+        let is_ours = |it: &&finding::Finding| needs_time_limit || it.blame == Some(Blame::Host);
+        findings.extend(problem.findings.iter().filter(is_ours).cloned());
+        prepared.push(problem);
+    }
+    let validators: Vec<_> = (packages.iter().filter(|_| options.shard.is_some()))
+        .flat_map(|package| &package.programs.validators)
+        .map(|validator| *engine.contents_of(&validator.source).as_bytes())
+        .collect();
+    let mut split =
+        options.shard.map(|it| Split::new(engine, it, &prepared, &(options.strict, validators)));
+    let problems: Vec<Arc<Ready>> = prepared.into_iter().filter_map(|it| it.ready).collect();
+
+    let own: Vec<_> = problems.iter().filter(|it| options.checks_data(it.package())).collect();
+    for (problem, of_data) in own.iter().zip(engine.in_parallel(&own, |it| data::check(it))) {
+        let of_programs = [
+            inputs::check(engine, problem, observer)?,
+            checkers::check(engine, problem, observer)?,
+            programs::check(engine, problem)?,
+        ];
+        findings.extend(
+            of_data.into_iter().chain(of_programs.concat()).map(|it| problem.package().locate(it)),
+        );
+    }
+    let (results, of_solutions) =
+        solutions::check(engine, &problems, options, split.as_mut(), observer)?;
+    findings.extend(of_solutions);
+    let is_whole = options.shard.is_none() && options.selection.tests.is_empty();
+    for journal in packages.iter().filter_map(|it| engine.journal_of(it)) {
+        // A journal that cannot be written only costs time.
+        let _ = journal.close(is_whole && journal.is_mostly_unused());
+    }
+
+    let allowed: HashMap<_, _> =
+        packages.iter().map(|it| (&it.name, &it.allowed_warnings)).collect();
+    findings.retain_mut(|finding| {
+        let is_allowed =
+            allowed.get(&finding.problem).is_some_and(|it| it.contains(&finding.code.to_string()));
+        let is_error = finding.is_error() || finding.code.is_always_an_error_in_verify();
+        if is_error || options.strict && finding.level == Severity::Warning {
+            finding.level = Severity::Error;
+        }
+        is_error || !is_allowed
+    });
+    finding::sort(&mut findings, &Vec::from_iter(packages.iter().map(|it| it.name.clone())));
+    let record =
+        Record { command: Workflow::Verify, ..Record::new(engine.level(), results, findings) };
+    Ok(Split::mark(split, record))
+}
+
+/// Left to their first use, they would be built one at a time while the other workers waited.
+fn build_tools<'a>(engine: &Engine, packages: impl Iterator<Item = &'a Arc<Package>>) {
+    let of_each = packages.flat_map(|package| {
+        let checkers = package
+            .checking
+            .checkers
+            .iter()
+            .chain(&package.checking.interactor)
+            .map(|it| &it.source);
+        checkers
+            .chain(package.programs.validators.iter().map(|it| &it.source))
+            .chain(&package.programs.generator)
+            .chain(package.tests.iter().filter_map(Test::generator))
+    });
+    // A failure is reported where the tool is needed.
+    let mut seen = HashSet::new();
+    engine.in_parallel(&Vec::from_iter(of_each.filter(|it| seen.insert(*it))), |source| {
+        drop(engine.tool(source))
+    });
+}
+
+/// Where to point for one of a problem's programs.
+fn place_of<'a>(package: &'a Package, source: &'a Source) -> &'a std::path::Path {
+    source.path().unwrap_or(&package.root)
+}
+
+/// A generated input lies in the cache, where the setter cannot mend it.
+fn place_of_input<'a>(package: &'a Package, test: &'a Test) -> &'a std::path::Path {
+    if test.input.origin == Origin::OnDisk { &test.input.path } else { &package.root }
+}
