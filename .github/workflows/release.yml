@@ -23,8 +23,8 @@ jobs:
       CARGO_PROFILE_RELEASE_OPT_LEVEL: "3"
       CARGO_PROFILE_RELEASE_LTO: thin
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - run: rustup target add "$TARGET"
@@ -47,7 +47,7 @@ jobs:
           "$RUNNER_TEMP/venv/bin/pip" install --no-index dist/*.whl
           "$RUNNER_TEMP/venv/bin/judge" init "$RUNNER_TEMP/demo"
           cd "$RUNNER_TEMP/demo" && "$RUNNER_TEMP/venv/bin/judge"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: judge-${{ matrix.target }}
           path: dist

@@ -10,7 +10,7 @@ import time
 import traceback
 import unittest
 from collections import Counter
-from typing import Any, Callable, Iterator, NamedTuple, NoReturn
+from typing import Any, Callable, Generator, Iterator, NamedTuple, NoReturn
 
 ACTION, FRAMEWORK, FILE, WANTED, BUDGET_MS, MODULE, SOURCE_FOLDER, *LIBRARIES = sys.argv[1:]
 HOME = os.getcwd()
@@ -42,7 +42,7 @@ class Outcome:
 
 def finish(report: str) -> NoReturn:
     """Ends at once, so that no thread or exit handler of the submission's runs on."""
-    for stream in (sys.__stdout__, sys.__stderr__):
+    for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
         try:
             stream.flush()
         except (AttributeError, OSError, ValueError):
@@ -91,7 +91,8 @@ def is_ours(path: str) -> bool:
 
 def numbered(tests: list[Found]) -> Iterator[tuple[str, Found]]:
     """Cases get numbers, since their own labels would show a hidden test's data."""
-    totals, seen = Counter(it.function for it in tests), Counter()
+    totals = Counter(it.function for it in tests)
+    seen: Counter[str] = Counter()
     for found in tests:
         seen[found.function] += 1
         is_case = found.is_case or totals[found.function] > 1
@@ -116,8 +117,8 @@ def run_unittest(outcome: Outcome) -> None:
         def addSuccess(self, test: Any) -> None:
             outcome.has_passed = True
 
-        def addError(self, test: Any, error: Any) -> None:
-            outcome.raised(error[1])
+        def addError(self, test: Any, err: Any) -> None:
+            outcome.raised(err[1])
 
         addFailure = addExpectedFailure = addError
 
@@ -147,19 +148,15 @@ def run_unittest(outcome: Outcome) -> None:
     unittest.TestSuite(choose(found)).run(Result())
 
 
-def import_pytest() -> Any:
+def run_pytest(outcome: Outcome) -> None:
     try:
-        return importlib.import_module("pytest")
+        import pytest
     except ImportError:
         sys.path.extend(LIBRARIES)
     try:
-        return importlib.import_module("pytest")
+        import pytest
     except ImportError as error:
         finish(f"missing\n{error}")
-
-
-def run_pytest(outcome: Outcome) -> None:
-    pytest = import_pytest()
     from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
     def found(item: Any) -> Found:
@@ -169,7 +166,7 @@ def run_pytest(outcome: Outcome) -> None:
         left_out = ACTION == "list" and bool(
             evaluate_skip_marks(item)
             or evaluate_xfail_marks(item)
-            or (is_unittest and is_left_out(case(item.name)))
+            or (is_unittest and is_left_out(item.cls(item.name)))
         )
         function = ".".join([*classes, item.originalname])
         return Found(function, hasattr(item, "callspec"), left_out, item)
@@ -207,7 +204,7 @@ def run_pytest(outcome: Outcome) -> None:
             items[:] = choose([found(it) for it in ours])
 
         @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-        def pytest_runtest_makereport(self, item: Any, call: Any) -> Iterator[None]:
+        def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
             report = (yield).get_result()
             outcome.label = item.callspec.id if hasattr(item, "callspec") else ""
             if call.excinfo is not None:
@@ -229,9 +226,9 @@ def assertions() -> dict[str, Callable[..., Any]]:
 def main() -> NoReturn:
     secret, outcome, untouched = sys.stdin.read(), Outcome(), assertions()
     # A test file may end in `unittest.main()` with no guard.
-    unittest.main = lambda *args, **kwargs: None
+    vars(unittest).update(main=lambda *args, **kwargs: None)
     # Raising this would end a test as a success.
-    unittest.case._ShouldStop = ()
+    vars(unittest.case).update(_ShouldStop=())
     try:
         (run_pytest if FRAMEWORK == "pytest" else run_unittest)(outcome)
     except unittest.SkipTest as reason:

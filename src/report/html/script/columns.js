@@ -7,7 +7,7 @@
  */
 
 /** @type {(position: number, ...children: Child[]) => HTMLElement} */
-function opener(position, ...children) {
+function openingLink(position, ...children) {
   const made = resultLink(position, ...children);
   made.tabIndex = -1;
   return made;
@@ -22,7 +22,7 @@ const pencil = () => element("span", { class: "pencil", title: "You decided or c
 function scoreCell(position) {
   const [{ outcome, score, best, problem }, grade] = [report.results[position], gradeAt(position)];
   const mark = isClass && isDecided(studentAt(position), problem) ? pencil() : "";
-  const cell = opener(position, `${SHORT_STATUS[outcome] ?? outcome} `, mark, element("b", {}, showScore(grade, best)));
+  const cell = openingLink(position, `${SHORT_STATUS[outcome] ?? outcome} `, mark, element("b", {}, showScore(grade, best)));
   cell.className = `cell ${toneOf(outcome, grade === null ? null : (score ?? 0))}`;
   cell.title = [meaningOf(outcome), ...(isClass ? stepsAt(position) : []), showPoints(grade, best)].join(", ");
   return cell;
@@ -36,7 +36,7 @@ function classColumns() {
   const student = (row) => {
     const { id, name, late } = students[row];
     const tag = late ? element("span", { class: "tag", title: late }, "late") : "";
-    return opener(firstResult(row), id, tag, element("small", { "data-name": name }));
+    return openingLink(firstResult(row), id, tag, element("small", { "data-name": name }));
   };
   /** @param {number} row */
   const total = (row) => element("b", {}, isDecided(row, WHOLE) ? pencil() : "", showScore(totalOf(row), students[row].best));
@@ -56,7 +56,7 @@ function classColumns() {
     title: name,
     kind: "number manual",
     key: (row) => Number(earlierValue(row, problems.length + nth, "score") || NaN),
-    draw: (row) => opener(firstResult(row), showScore(decided(row, problems.length + nth, null), worth)),
+    draw: (row) => openingLink(firstResult(row), showScore(decided(row, problems.length + nth, null), worth)),
   }));
   return [
     { name: "id", title: "Student", kind: "text who", key: (row) => students[row].id, draw: student },
@@ -79,7 +79,7 @@ function submissionColumns() {
     draw: draw && ((row) => draw(results[row], row)),
   });
   return [
-    column("Submission", "text who", (it) => it.name, (it, row) => opener(row, it.name ?? "")),
+    column("Submission", "text who", (it) => it.name, (it, row) => openingLink(row, it.name ?? "")),
     column("Problem", "text", (it) => report.problems[it.problem].name),
     column("Result", "score", (it) => it.score, (_, row) => scoreCell(row)),
     column("Tests", "number", (it) => it.passed, (it) => (it.tests ? `${it.passed}/${it.tests}` : "")),

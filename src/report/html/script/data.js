@@ -37,6 +37,8 @@
  * @typedef {{input: ?string, answer: ?string, is_confirmed: boolean}} TestData
  * @typedef {{problem: number, results: number[], tests: number[], smallest: ?number,
  *   description: string}} Mistake
+ * @typedef {{summary: Summary, tests: TestData[][], mistakes: Mistake[], similar: Similarity[],
+ *   "similar-count": ?number}} Sections
  */
 
 /** @param {string} id */
@@ -51,13 +53,12 @@ function memoized(make) {
 /** @param {string} name */
 const blockText = (name) => byId(`data-${name}`).firstChild?.nodeValue ?? "";
 
-/** A block of JSON, read when it is first needed. */
-const section = memoized((/** @type {string} */ name) => JSON.parse(blockText(name)));
+/** @type {<Name extends keyof Sections>(name: Name) => Sections[Name]} Read when it is first needed. */
+const section = memoized((name) => JSON.parse(blockText(name)));
 
 /** A block with one JSON value on each line. */
 const linesOf = memoized((/** @type {string} */ name) => blockText(name).split("\n"));
 
-/** @type {Summary} */
 const report = section("summary");
 const isClass = report.command === "grade";
 

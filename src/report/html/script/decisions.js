@@ -128,7 +128,7 @@ function keepEntries() {
  * the file. Any other is missing from the file that was applied, and has to be saved again.
  */
 function recallEntries() {
-  const kept = recall("entries");
+  const kept = /** @type {?{entries: [string, Entries][], savedFrom: ?string}} */ (recall("entries"));
   entries = new Map(kept?.entries);
   savedFrom = kept?.savedFrom === pageMark() ? kept.savedFrom : null;
   if (savedFrom !== null) return;

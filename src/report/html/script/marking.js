@@ -109,7 +109,7 @@ function groupComment(id, positions) {
   });
   const draftName = `comment ${report.problems[problem].name} ${whoIs(positions[0])}`;
   const attributes = { id, rows: "1", "aria-label": "Comment for the whole group", placeholder: "One comment for the whole group" };
-  const text = /** @type {HTMLTextAreaElement} */ (element("textarea", attributes, recall(draftName) ?? ""));
+  const text = /** @type {HTMLTextAreaElement} */ (element("textarea", attributes, String(recall(draftName) ?? "")));
   text.addEventListener("input", () => keep(draftName, text.value));
   const add = () => {
     const added = text.value.trim().split(PARAGRAPH_BREAK).map((it) => it.trim()).filter(Boolean);

@@ -2,7 +2,7 @@
 
 const MISTAKES_AT_ONCE = 20;
 
-/** @returns {Mistake[]} Largest first. */
+/** Largest first. */
 const allMistakes = () => section("mistakes");
 
 /** @type {(mistake: Mistake, nth: number) => HTMLElement} */

@@ -11,7 +11,6 @@ const PAIRS_AT_ONCE = 10;
 const SIMILAR_CAUTION = "Similar does not mean copied: read both programs. No grade depends on this, and students do not see it.";
 const WEAK_EVIDENCE = "There is so little code behind this score that it may be chance.";
 
-/** @returns {Similarity[]} */
 const similarities = () => section("similar");
 
 /** @param {Author} author */
@@ -67,7 +66,7 @@ addView({
   name: "similar",
   title: "Similar",
   isOffered: section("similar-count") !== null,
-  count: () => section("similar-count"),
+  count: () => section("similar-count") ?? 0,
   draw: drawSimilar,
 });
 

@@ -3,7 +3,7 @@
 /** Chromium gives all local files one store, and two classes may have the same students' ids. */
 const STORAGE_PREFIX = `judge ${location.pathname} `;
 
-/** @type {(name: string) => any} */
+/** @type {(name: string) => unknown} */
 function recall(name) {
   try {
     return JSON.parse(localStorage.getItem(STORAGE_PREFIX + name) ?? "null");
