@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 
+use crate::base::text;
 use crate::base::units::{ByteSize, parse_time};
 use crate::compare::{Mode, Stated, Tolerance};
 use crate::engine::Overrides;
@@ -14,77 +16,175 @@ use crate::report::Format;
 use crate::sandbox::Level;
 
 const MOST_JOBS: i64 = 1024;
+const HEADING: &str = "Shared options";
 
-/// Fields of [`Flags`] that a command obeys together.
-pub type Group = &'static [&'static str];
-
-pub const PROBLEMS: Group = &["problems", "encoding", "config"];
-pub const ENCODING: Group = &["encoding", "config"];
-pub const TEST: Group = &["test"];
-pub const TIME: Group = &["time_limit"];
-pub const MEMORY: Group = &["memory_limit"];
-pub const LIMITS: Group = &["time_limit", "memory_limit", "output_limit"];
-pub const COMPARISON: Group = &["compare", "tolerance", "ignore_case"];
-pub const PROGRAMS: Group = &["jobs", "sandbox", "config"];
-pub const SANDBOX: Group = &["sandbox"];
-pub const FAIL_FAST: Group = &["fail_fast"];
-pub const SHARD: Group = &["shard"];
-/// A table or JSON on stdout.
-pub const JSON: Group = &["format"];
-/// A record in any format, on stdout or in files.
-pub const REPORTS: Group = &["format", "report"];
-
-#[derive(Clone, clap::Args)]
-#[command(next_help_heading = "Shared options")]
+/// What the shared flags ask for. One that the command does not take has its default.
+#[derive(Clone, Default)]
 pub struct Flags {
-    /// One problem, or any folder above problems; repeatable
-    #[arg(short, long, global = true, value_name = "PATH")]
     pub problems: Vec<PathBuf>,
-    /// CPU time for each test: 1s, 1.5s, 500ms
-    #[arg(short, long, global = true, value_name = "TIME", value_parser = parse_time)]
-    pub time_limit: Option<Duration>,
-    /// Peak memory for each test: 256MB, 1g
-    #[arg(short, long, global = true, value_name = "SIZE")]
-    pub memory_limit: Option<ByteSize>,
-    /// Output for each test [default: 64MB, or twice the answer]
-    #[arg(long, global = true, value_name = "SIZE")]
-    pub output_limit: Option<ByteSize>,
-    /// lines (the default), tokens, exact, unordered, numbers, contains or regex
-    #[arg(long, global = true, value_name = "MODE")]
-    pub compare: Option<Mode>,
-    /// Absolute or relative error to accept in real numbers: 1e-6
-    #[arg(long, global = true, value_name = "E")]
-    pub tolerance: Option<Tolerance>,
-    /// Take capital and small letters for the same
-    #[arg(long, global = true)]
-    pub ignore_case: bool,
-    /// Programs to run at once [default: the number of cores]
-    #[arg(short, long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
-    pub jobs: Option<u16>,
-    /// Only the tests whose names match; repeatable
-    #[arg(long, global = true, value_name = "GLOB")]
-    pub test: Vec<TestPattern>,
-    /// Skip a submission's tests after its first failure
-    #[arg(long, global = true)]
-    pub fail_fast: bool,
-    /// How strongly to isolate programs [default: auto]
-    #[arg(long, global = true, value_name = "LEVEL", ignore_case = true)]
-    pub sandbox: Option<SandboxChoice>,
-    /// The code page of sources, rosters and names in zip files that are not UTF-8: euc-kr, gbk
-    #[arg(long, global = true, value_name = "LABEL")]
     pub encoding: Option<String>,
-    /// Settings to use in place of ./config.toml
-    #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Do only part I of N of the work, from 1; `judge report` merges the parts
-    #[arg(long, global = true, value_name = "I/N")]
+    pub time_limit: Option<Duration>,
+    pub memory_limit: Option<ByteSize>,
+    pub output_limit: Option<ByteSize>,
+    pub jobs: Option<u16>,
+    pub sandbox: Option<SandboxChoice>,
+    pub comparison: Comparison,
+    pub test: Vec<TestPattern>,
+    pub fail_fast: bool,
     pub shard: Option<Shard>,
-    /// What to print on stdout
-    #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// Also write the results to a file; repeatable
-    #[arg(long, global = true, value_name = "FORMAT=FILE", value_parser = parse_report)]
     pub report: Vec<(Format, PathBuf)>,
+}
+
+// No group has a doc comment, which clap would take for the description of the command.
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Settings {
+    /// The code page of sources, rosters and names in zip files that are not UTF-8: euc-kr, gbk
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
+    #[command(flatten)]
+    file: ConfigFile,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct ConfigFile {
+    /// Settings to use in place of ./config.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Search {
+    /// One problem, or any folder above problems; repeatable
+    #[arg(short, long, value_name = "PATH")]
+    problems: Vec<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Limited {
+    #[command(flatten)]
+    search: Search,
+    /// CPU time for each test: 1s, 1.5s, 500ms
+    #[arg(short, long, value_name = "TIME", value_parser = parse_time)]
+    time_limit: Option<Duration>,
+    /// Peak memory for each test: 256MB, 1g
+    #[arg(short, long, value_name = "SIZE")]
+    memory_limit: Option<ByteSize>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Running {
+    #[command(flatten)]
+    limited: Limited,
+    /// Output for each test [default: 64MB, or twice the answer]
+    #[arg(long, value_name = "SIZE")]
+    output_limit: Option<ByteSize>,
+    #[command(flatten)]
+    host: Host,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Checking {
+    #[command(flatten)]
+    running: Running,
+    #[command(flatten)]
+    comparison: Comparison,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Judging {
+    #[command(flatten)]
+    checking: Checking,
+    #[command(flatten)]
+    filter: Filter,
+    /// Skip a submission's tests after its first failure
+    #[arg(long)]
+    fail_fast: bool,
+    #[command(flatten)]
+    part: Part,
+    #[command(flatten)]
+    reports: Reports<true>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Host {
+    /// Programs to run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
+    jobs: Option<u16>,
+    #[command(flatten)]
+    isolation: Isolation,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Isolation {
+    /// How strongly to isolate programs [default: auto]
+    #[arg(long, value_name = "LEVEL", ignore_case = true)]
+    pub sandbox: Option<SandboxChoice>,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+#[command(next_help_heading = HEADING)]
+pub struct Comparison {
+    /// lines (the default), tokens, exact, unordered, numbers, contains or regex
+    #[arg(long, value_name = "MODE")]
+    compare: Option<Mode>,
+    /// Absolute or relative error to accept in real numbers: 1e-6
+    #[arg(long, value_name = "E")]
+    tolerance: Option<Tolerance>,
+    /// Take capital and small letters for the same
+    #[arg(long)]
+    ignore_case: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Filter {
+    /// Only the tests whose names match; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub test: Vec<TestPattern>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Part {
+    /// Do only part I of N of the work, from 1; `judge report` merges the parts
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+}
+
+// For a command that writes no record. It prints a table or JSON, and CSV if `CSV` holds.
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Printing<const CSV: bool = false> {
+    /// What to print on stdout
+    #[arg(long, default_value = "table", ignore_case = true)]
+    #[arg(value_parser = formats(|it| matches!(it, Format::Table | Format::Json) || CSV && it == Format::Csv))]
+    pub format: Format,
+}
+
+// For a command that writes a record. Gradescope's format needs one with `SCORES` of submissions.
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Reports<const SCORES: bool> {
+    /// What to print on stdout
+    #[arg(long, default_value = "table", ignore_case = true, value_parser = formats(Self::takes))]
+    format: Format,
+    /// Also write the results to a file; repeatable
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = Self::parse_report)]
+    report: Vec<(Format, PathBuf)>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -102,11 +202,8 @@ impl Flags {
     }
 
     pub fn comparison(&self) -> Stated {
-        Stated {
-            mode: self.compare,
-            tolerance: self.tolerance,
-            ignore_case: self.ignore_case.then_some(true),
-        }
+        let Comparison { compare, tolerance, ignore_case } = self.comparison;
+        Stated { mode: compare, tolerance, ignore_case: ignore_case.then_some(true) }
     }
 
     /// `None` asks for the best there is.
@@ -127,15 +224,74 @@ impl Flags {
     }
 }
 
-fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
-    let (format, file) = (text.split_once('=').filter(|(_, file)| !file.is_empty()))
-        .ok_or("write a format and a file, such as json=results.json")?;
-    let format = Format::from_str(format, true).map_err(|_| {
-        let names = Format::value_variants().iter().filter_map(Format::to_possible_value);
-        format!(
-            "the formats are {}",
-            crate::base::text::list(names.map(|it| it.get_name().to_owned()))
-        )
-    })?;
-    Ok((format, file.into()))
+impl Settings {
+    pub fn flags(self) -> Flags {
+        Flags { encoding: self.encoding, config: self.file.config, ..Flags::default() }
+    }
+}
+
+impl Search {
+    pub fn flags(self) -> Flags {
+        Flags { problems: self.problems, ..self.settings.flags() }
+    }
+}
+
+impl Limited {
+    pub fn flags(self) -> Flags {
+        let Self { search, time_limit, memory_limit } = self;
+        Flags { time_limit, memory_limit, ..search.flags() }
+    }
+}
+
+impl Running {
+    pub fn flags(self) -> Flags {
+        self.host.with(Flags { output_limit: self.output_limit, ..self.limited.flags() })
+    }
+}
+
+impl Checking {
+    pub fn flags(self) -> Flags {
+        Flags { comparison: self.comparison, ..self.running.flags() }
+    }
+}
+
+impl Judging {
+    pub fn flags(self) -> Flags {
+        let Self { checking, filter: Filter { test }, fail_fast, part: Part { shard }, reports } =
+            self;
+        reports.with(Flags { test, fail_fast, shard, ..checking.flags() })
+    }
+}
+
+impl Host {
+    pub fn with(self, others: Flags) -> Flags {
+        Flags { jobs: self.jobs, sandbox: self.isolation.sandbox, ..others }
+    }
+}
+
+impl<const SCORES: bool> Reports<SCORES> {
+    pub fn with(self, others: Flags) -> Flags {
+        Flags { format: self.format, report: self.report, ..others }
+    }
+
+    fn takes(format: Format) -> bool {
+        SCORES || format != Format::Gradescope
+    }
+
+    fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
+        let (name, file) = (text.split_once('=').filter(|(_, file)| !file.is_empty()))
+            .ok_or("write a format and a file, such as json=results.json")?;
+        let format = Format::from_str(name, true).ok().filter(|&it| Self::takes(it));
+        let names = format_names(Self::takes).map(|it| it.get_name().to_owned());
+        Ok((format.ok_or_else(|| format!("the formats are {}", text::list(names)))?, file.into()))
+    }
+}
+
+fn format_names(is_taken: fn(Format) -> bool) -> impl Iterator<Item = PossibleValue> {
+    let taken = Format::value_variants().iter().filter(move |&&format| is_taken(format));
+    taken.filter_map(Format::to_possible_value)
+}
+
+fn formats(is_taken: fn(Format) -> bool) -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(format_names(is_taken)).try_map(|name| Format::from_str(&name, true))
 }

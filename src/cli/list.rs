@@ -44,14 +44,13 @@ impl Args {
             .collect();
         let findings: Vec<_> = problems.iter().flat_map(|problem| &problem.findings).collect();
         match flags.format {
-            Format::Table => output::print(&self.table(&problems))?,
             Format::Json => {
                 let problems: Vec<_> = problems.iter().map(as_json).collect();
                 output::print_json(
                     &json!({ "format": FORMAT, "problems": problems, "findings": findings }),
                 )?;
             }
-            _ => anyhow::bail!("`judge list` prints a table or json"),
+            _ => output::print(&self.table(&problems))?,
         }
         output::findings(findings);
         Ok(if problems.iter().all(Resolved::is_sound) { Exit::Success } else { Exit::Error })

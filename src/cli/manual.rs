@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::CommandFactory;
 
-use super::{Cli, Exit, output};
+use super::usage::all_commands;
+use super::{Exit, output};
 
 /// Print a script that completes commands and flags in a shell
 #[derive(clap::Args)]
@@ -27,20 +27,10 @@ pub struct ManArgs {
     out: Option<PathBuf>,
 }
 
-/// The generators would offer the hidden commands and flags too.
-fn public_commands() -> clap::Command {
-    let root = Cli::command().mut_args(|flag| flag.global(false));
-    let public: Vec<_> = (super::commands().iter())
-        .map(|command| command.definition(root.get_arguments().filter(|it| command.obeys(it))))
-        .filter(|definition| !definition.is_hide_set())
-        .collect();
-    root.subcommands(public)
-}
-
 impl CompletionsArgs {
     pub(super) fn run(&self) -> anyhow::Result<Exit> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut public_commands(), "judge", &mut script);
+        clap_complete::generate(self.shell, &mut all_commands(), "judge", &mut script);
         output::print(&String::from_utf8(script)?)?;
         Ok(Exit::Success)
     }
@@ -50,11 +40,11 @@ impl ManArgs {
     pub(super) fn run(&self) -> anyhow::Result<Exit> {
         if let Some(folder) = &self.out {
             let written = std::fs::create_dir_all(folder)
-                .and_then(|()| clap_mangen::generate_to(public_commands(), folder));
+                .and_then(|()| clap_mangen::generate_to(all_commands(), folder));
             written.with_context(|| format!("cannot write the pages into {}", folder.display()))?;
         } else {
             let mut page = Vec::new();
-            clap_mangen::Man::new(public_commands()).render(&mut page)?;
+            clap_mangen::Man::new(all_commands()).render(&mut page)?;
             output::print(&String::from_utf8(page)?)?;
         }
         Ok(Exit::Success)

@@ -4,7 +4,6 @@ mod add;
 mod answers;
 mod autograder;
 mod checktestdata;
-mod command;
 mod compare;
 mod doctor;
 mod flags;
@@ -31,73 +30,190 @@ mod similar;
 mod solve;
 mod stress;
 mod try_input;
+mod usage;
 mod verify;
 mod watch;
 
-use std::path::Path;
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::Parser;
 
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
 use crate::compile::{CHECKTESTDATA_COMMAND, GENERATE_COMMAND, VALIDATE_COMMAND};
-use crate::report::Format;
 use crate::sandbox;
-use command::Command;
-use flags::Flags;
+use flags::*;
 
+// Each command with the shared flags that it obeys. Defining them all would take a tenth of a
+// small run, so only the one that is asked for is defined.
 /// Turns problem folders and submissions into a verdict table, sandboxed, without root.
 ///
 /// With no command, it is `judge run`, so `judge sol.cpp` judges that file.
 #[derive(Parser)]
-#[command(name = "judge", version, max_term_width = 100, after_help = EXAMPLES)]
-struct Cli {
-    #[command(flatten)]
-    flags: Flags,
+#[command(name = "judge", version, max_term_width = 100, defer = true)]
+#[rustfmt::skip]
+enum Command {
+    Run {
+        #[command(flatten)] args: run::Args,
+        #[command(flatten)] judging: Judging,
+    },
+    Add {
+        #[command(flatten)] args: add::Args,
+        #[command(flatten)] running: Running,
+        #[command(flatten)] printing: Printing,
+    },
+    Stress {
+        #[command(flatten)] args: stress::Args,
+        #[command(flatten)] checking: Checking,
+        #[command(flatten)] filter: Filter,
+        #[command(flatten)] reports: Reports<true>,
+    },
+    Compare {
+        #[command(flatten)] args: compare::Args,
+        #[command(flatten)] comparison: Comparison,
+        #[command(flatten)] printing: Printing,
+    },
+    Listen(listen::Args),
+    Solve(solve::Args),
+    Grade {
+        #[command(flatten)] args: grade::Args,
+        #[command(flatten)] judging: Judging,
+    },
+    Report {
+        #[command(flatten)] args: report::Args,
+        #[command(flatten)] settings: Settings,
+        #[command(flatten)] reports: Reports<true>,
+    },
+    Similar {
+        #[command(flatten)] args: similar::Args,
+        #[command(flatten)] search: Search,
+        #[command(flatten)] printing: Printing<true>,
+    },
+    Handout {
+        #[command(flatten)] args: handout::Args,
+        #[command(flatten)] checking: Checking,
+        #[command(flatten)] printing: Printing,
+    },
+    Autograder {
+        #[command(flatten)] args: autograder::Args,
+        #[command(flatten)] search: Search,
+        #[command(flatten)] isolation: Isolation,
+        #[command(flatten)] printing: Printing,
+    },
+    Gradescope {
+        #[command(flatten)] args: grade::gradescope::Args,
+        #[command(flatten)] checking: Checking,
+        #[command(flatten)] reports: Reports<true>,
+    },
+    New {
+        #[command(flatten)] args: new::Args,
+        #[command(flatten)] printing: Printing,
+    },
+    Verify {
+        #[command(flatten)] args: verify::Args,
+        #[command(flatten)] checking: Checking,
+        #[command(flatten)] filter: Filter,
+        #[command(flatten)] part: Part,
+        #[command(flatten)] reports: Reports<false>,
+    },
+    Harden {
+        #[command(flatten)] args: harden::Args,
+        #[command(flatten)] checking: Checking,
+        #[command(flatten)] reports: Reports<false>,
+    },
+    Generate {
+        #[command(flatten)] args: generate::Args,
+        #[command(flatten)] running: Running,
+        #[command(flatten)] filter: Filter,
+    },
+    Answers {
+        #[command(flatten)] args: answers::Args,
+        #[command(flatten)] running: Running,
+        #[command(flatten)] filter: Filter,
+    },
+    Init(init::Args),
+    List {
+        #[command(flatten)] args: list::Args,
+        #[command(flatten)] limited: Limited,
+        #[command(flatten)] comparison: Comparison,
+        #[command(flatten)] filter: Filter,
+        #[command(flatten)] printing: Printing,
+    },
+    Doctor {
+        #[command(flatten)] args: doctor::Args,
+        #[command(flatten)] file: ConfigFile,
+        #[command(flatten)] host: Host,
+        #[command(flatten)] printing: Printing,
+    },
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
-const EXAMPLES: &str = "Examples:
-  judge                       Judge each problem's reference solution
-  judge my_1981.cpp           Build it, find its problem, judge it
-  judge doctor                See what this machine can enforce and compile
+impl Command {
+    fn run(self) -> anyhow::Result<Exit> {
+        match self {
+            Self::Run { args, judging } => args.run(&judging.flags()),
+            Self::Add { args, running, printing: Printing { format } } => {
+                args.run(&Flags { format, ..running.flags() })
+            }
+            Self::Stress { args, checking, filter: Filter { test }, reports } => {
+                args.run(&reports.with(Flags { test, ..checking.flags() }))
+            }
+            Self::Compare { args, comparison, printing: Printing { format } } => {
+                args.run(&Flags { comparison, format, ..Flags::default() })
+            }
+            Self::Listen(args) => args.run(),
+            Self::Solve(args) => args.run(),
+            Self::Grade { args, judging } => args.run(&judging.flags()),
+            Self::Report { args, settings, reports } => args.run(&reports.with(settings.flags())),
+            Self::Similar { args, search, printing: Printing { format } } => {
+                args.run(&Flags { format, ..search.flags() })
+            }
+            Self::Handout { args, checking, printing: Printing { format } } => {
+                args.run(&Flags { format, ..checking.flags() })
+            }
+            Self::Autograder { args, search, isolation, printing: Printing { format } } => {
+                args.run(&Flags { sandbox: isolation.sandbox, format, ..search.flags() })
+            }
+            Self::Gradescope { args, checking, reports } => {
+                args.run(&reports.with(checking.flags()))
+            }
+            Self::New { args, printing: Printing { format } } => {
+                args.run(&Flags { format, ..Flags::default() })
+            }
+            Self::Verify { args, checking, filter: Filter { test }, part, reports } => {
+                args.run(&reports.with(Flags { test, shard: part.shard, ..checking.flags() }))
+            }
+            Self::Harden { args, checking, reports } => args.run(&reports.with(checking.flags())),
+            Self::Generate { args, running, filter: Filter { test } } => {
+                args.run(&Flags { test, ..running.flags() })
+            }
+            Self::Answers { args, running, filter: Filter { test } } => {
+                args.run(&Flags { test, ..running.flags() })
+            }
+            Self::Init(args) => args.run(),
+            Self::List { args, limited, comparison, filter, printing: Printing { format } } => {
+                args.run(&Flags { comparison, test: filter.test, format, ..limited.flags() })
+            }
+            Self::Doctor { args, file, host, printing: Printing { format } } => {
+                args.run(&host.with(Flags { config: file.config, format, ..Flags::default() }))
+            }
+            Self::Completions(args) => args.run(),
+            Self::Man(args) => args.run(),
+        }
+    }
+}
 
-Exit codes: 0 all is well, 1 a submission or a check failed, 2 bad usage, bad data or a judge error,
-130 interrupted.";
-
-/// Each command's name, what it does, and the groups of shared flags that it obeys.
-#[rustfmt::skip]
-fn commands() -> Vec<Command> {
-    use flags::*;
-    const JUDGING: &[Group] = &[PROBLEMS, TEST, LIMITS, COMPARISON, PROGRAMS, REPORTS];
-    vec![
-        Command::new("run", run::Args::run, &[JUDGING, &[SHARD, FAIL_FAST]].concat()),
-        Command::new("add", add::Args::run, &[PROBLEMS, LIMITS, PROGRAMS, JSON]),
-        Command::new("grade", grade::Args::run, &[JUDGING, &[SHARD, FAIL_FAST]].concat()),
-        Command::new("handout", handout::Args::run, &[PROBLEMS, LIMITS, COMPARISON, PROGRAMS, JSON]),
-        Command::new("verify", verify::Args::run, &[JUDGING, &[SHARD]].concat()),
-        Command::new("harden", harden::Args::run, &[PROBLEMS, LIMITS, COMPARISON, PROGRAMS, REPORTS]),
-        Command::new("report", report::Args::run, &[REPORTS, ENCODING]),
-        Command::new("autograder", autograder::Args::run, &[PROBLEMS, SANDBOX, JSON]),
-        Command::new("gradescope", grade::gradescope::Args::run, &[PROBLEMS, LIMITS, COMPARISON, PROGRAMS, REPORTS]),
-        Command::new("similar", similar::Args::run, &[PROBLEMS, JSON]).printing(Format::Csv),
-        Command::new("stress", stress::Args::run, JUDGING),
-        Command::new("compare", compare::Args::run, &[COMPARISON, JSON]),
-        Command::new("solve", |args: &solve::Args, _| args.run(), &[]),
-        Command::new("answers", answers::Args::run, &[PROBLEMS, TEST, LIMITS, PROGRAMS]),
-        Command::new("generate", generate::Args::run, &[PROBLEMS, TEST, LIMITS, PROGRAMS]),
-        Command::new("list", list::Args::run, &[PROBLEMS, TEST, TIME, MEMORY, COMPARISON, JSON]),
-        Command::new("listen", |args: &listen::Args, _| args.run(), &[]),
-        Command::new("doctor", doctor::Args::run, &[PROGRAMS, JSON]),
-        Command::new("new", new::Args::run, &[JSON]),
-        Command::new("init", |args: &init::Args, _| args.run(), &[]),
-        Command::new("completions", |args: &manual::CompletionsArgs, _| args.run(), &[]),
-        Command::new("man", |args: &manual::ManArgs, _| args.run(), &[]),
-        Command::new(VALIDATE_COMMAND, |args: &solve::ValidateArgs, _| args.run(), &[]),
-        Command::new(CHECKTESTDATA_COMMAND, |args: &checktestdata::Args, _| args.run(), &[]),
-        Command::new(GENERATE_COMMAND, |args: &solve::GenerateArgs, _| args.run(), &[]),
-    ]
+/// What the judge starts inside the sandbox, as a built-in validator or generator.
+#[derive(Parser)]
+#[command(name = "judge", defer = true)]
+enum Internal {
+    #[command(name = VALIDATE_COMMAND)]
+    Validate(solve::ValidateArgs),
+    #[command(name = CHECKTESTDATA_COMMAND)]
+    Checktestdata(checktestdata::Args),
+    #[command(name = GENERATE_COMMAND)]
+    Generate(solve::GenerateArgs),
 }
 
 /// The exit codes, best first.
@@ -127,37 +243,15 @@ pub fn main() -> ExitCode {
 }
 
 fn parse_and_run() -> anyhow::Result<Exit> {
-    let (root, commands) = (Cli::command(), commands());
-    let mut words: Vec<_> = std::env::args_os().collect();
-    // Defining every command takes a tenth of a small run, and a tip could suggest a hidden one.
-    let first = commands.iter().find(|it| words.get(1).is_some_and(|word| word == it.name()));
-    let is_known = |it: &&Command| first.map_or(!it.is_hidden(), |first| first.name() == it.name());
-    let definitions =
-        commands.iter().filter(is_known).map(|command| command.definition(root.get_arguments()));
-    let mut parser = root.clone().subcommands(definitions);
-    let matches = parser.try_get_matches_from_mut(&words).unwrap_or_else(|error| {
-        let is_file = |word: &std::ffi::OsString| {
-            Path::new(word).exists() || Path::new(word).extension().is_some()
-        };
-        let has_command = words[1..].iter().any(|word| commands.iter().any(|it| word == it.name()));
-        let is_unknown =
-            matches!(error.kind(), ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument);
-        let unknown_word =
-            error.get(clap::error::ContextKind::InvalidSubcommand).map(|it| it.to_string().into());
-        if !is_unknown
-            || has_command
-            || !unknown_word.map_or_else(|| words[1..].iter().any(is_file), |it| is_file(&it))
-        {
-            error.exit();
-        }
-        words.insert(1, "run".into());
-        parser.get_matches_from(&words)
-    });
-    let Cli { flags } = Cli::from_arg_matches(&matches)?;
-    let asked = matches.subcommand();
-    match asked.and_then(|(name, own)| Some((commands.iter().find(|it| it.name() == name)?, own))) {
-        Some((command, own)) => command.run(root.get_arguments(), own, &flags),
-        None => run::Args::default().run(&flags),
+    let words: Vec<_> = std::env::args_os().collect();
+    let first = words.get(1).and_then(|word| word.to_str()).unwrap_or_default();
+    if !<Internal as clap::Subcommand>::has_subcommand(first) {
+        return usage::parse(words).run();
+    }
+    match Internal::parse_from(words) {
+        Internal::Validate(args) => args.run(),
+        Internal::Checktestdata(args) => args.run(),
+        Internal::Generate(args) => args.run(),
     }
 }
 

@@ -10,7 +10,7 @@ use crate::inputs::solvers;
 use crate::language::config::Config;
 use crate::problem::{self, Checker, Code, PointScale, Protocol, Reach, Role, Source, StandIns};
 
-#[derive(Default, clap::Args)]
+#[derive(clap::Args)]
 pub struct ProgramFlags {
     /// The submission's language, where the extension is not to decide: pypy
     #[arg(short, long, value_name = "ID")]

@@ -16,8 +16,23 @@ use crate::problem::Source;
 use crate::record::Record;
 use crate::workflow::run::{self, Options};
 
+/// The flags that one run with no verdict could not obey.
+const NEED_TESTS: [&str; 11] = [
+    "watch",
+    "show",
+    "checker",
+    "interactor",
+    "compare",
+    "tolerance",
+    "ignore_case",
+    "test",
+    "fail_fast",
+    "shard",
+    "report",
+];
+
 /// Judge submissions, or with none, each problem's reference solution
-#[derive(Default, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Examples:
   judge run my_1981.cpp
   judge run sol.cpp -i in.txt -I ~/library -D LOCAL
@@ -25,6 +40,8 @@ use crate::workflow::run::{self, Options};
   judge run sol.py -p problems/boj-2842 --language pypy
   judge run --cmd 'ruby sol.rb' -p . -t 2s
   judge run a.cpp b.java --format json")]
+#[command(mut_arg("language", |it| it.requires("submissions")))]
+#[command(mut_arg("defines", |it| it.requires("submissions")))]
 pub struct Args {
     /// A source file, an executable or a folder of sources
     #[arg(value_name = "SUBMISSION")]
@@ -33,7 +50,7 @@ pub struct Args {
     #[arg(long, value_name = "WORDS")]
     cmd: Vec<String>,
     /// Run it once on this input, or on what you type after -, with no problem and no verdict
-    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["watch", "show", "checker", "interactor"])]
+    #[arg(short, long, value_name = "FILE", conflicts_with_all = NEED_TESTS)]
     input: Option<PathBuf>,
     /// Show each test's output and stderr, accepted or not
     #[arg(long)]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use serde::Serialize;
 
 use super::grade::class::{check_config, staging_folder};
@@ -68,9 +68,6 @@ struct Document<'a> {
 
 impl Args {
     pub(super) fn run(&self, flags: &Flags) -> anyhow::Result<Exit> {
-        if !matches!(flags.format, Format::Table | Format::Json | Format::Csv) {
-            bail!("for a page that shows each pair, use the report of `judge grade`");
-        }
         let (work, found) = self.compare(&Session::new(flags)?)?;
         match flags.format {
             Format::Json => output::stream(|out| {

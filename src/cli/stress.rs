@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(required_unless_present = "cmd")]
     submission: Option<PathBuf>,
     /// A command to test in place of a submission
-    #[arg(long, value_name = "WORDS", conflicts_with = "submission")]
+    #[arg(long, value_name = "WORDS", conflicts_with_all = ["submission", "language"])]
     cmd: Option<String>,
     /// Prints an input. It gets {seed} and {size} where its arguments have them, and else both at the
     /// end [default: the problem's]

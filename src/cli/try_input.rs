@@ -6,7 +6,7 @@ use std::os::fd::OwnedFd;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::matching::problem_around;
 use super::session::Session;
@@ -25,6 +25,10 @@ use crate::report::{Format, inert};
 const TYPED: &str = "-";
 
 pub fn run(session: &Session, source: &Source, input: &Path, debug: bool) -> anyhow::Result<Exit> {
+    ensure!(
+        matches!(session.flags.format, Format::Table | Format::Json),
+        "--input prints only --format table or --format json"
+    );
     let is_typed = input == Path::new(TYPED);
     if !is_typed {
         File::open(input).with_context(|| format!("cannot open the input {}", input.display()))?;

@@ -33,13 +33,10 @@ fn every_command_has_a_man_page_and_examples() {
     let help = files.judge(&["--help"]).stdout;
     let listed = help
         .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed
-        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
-        .filter(|it| !["", "help"].contains(it))
-        .collect();
+        .skip_while(|line| !line.starts_with("For "))
+        .take_while(|line| *line != "Options:");
+    let commands: Vec<_> =
+        listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
     assert!(commands.len() >= 12, "{help}");
     for command in commands {
         files.judge(&[command, "--help"]).exits(0).says("Examples:");

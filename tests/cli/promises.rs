@@ -114,7 +114,7 @@ fn every_key_of_the_settings_gives_the_same_json() {
 
 /// Each line is an exit code and arguments. With `--help` last, the flags before it are only parsed.
 #[test]
-fn every_flag_of_every_command_is_still_taken() {
+fn the_commands_that_the_manual_showed_still_work() {
     let files = release();
     for line in files.read("commands.txt").lines() {
         let words: Vec<_> = line.split(' ').collect();

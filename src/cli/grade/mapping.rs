@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::bail;
 use serde_json::{Value, json};
 
 use crate::base::text;
@@ -16,9 +15,8 @@ use crate::report::terminal::style::{BOLD, CYAN, YELLOW, paragraph};
 
 pub fn print(plan: &Plan, problems: &[Arc<Package>], format: Format) -> anyhow::Result<()> {
     match format {
-        Format::Table => output::print(&table(plan, problems, output::width())),
         Format::Json => output::print_json(&document(plan, problems)),
-        _ => bail!("--dry-run prints only --format table or --format json"),
+        _ => output::print(&table(plan, problems, output::width())),
     }
 }
 

@@ -61,7 +61,7 @@ pub struct Args {
     #[arg(long, value_name = "PATTERN")]
     pattern: Option<Pattern>,
     /// Show which file is whose; judge nothing and write nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["report", "shard", "slurm"])]
     dry_run: bool,
     /// Run every test again, rather than only those for which something has changed
     #[arg(long)]
@@ -76,6 +76,10 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(&self, flags: &Flags) -> anyhow::Result<Exit> {
+        ensure!(
+            !self.dry_run || matches!(flags.format, Format::Table | Format::Json),
+            "--dry-run prints only --format table or --format json"
+        );
         let real = (self.class.canonicalize())
             .with_context(|| format!("cannot open the class {}", self.class.display()))?;
         self.check_paths(&real, flags)?;
