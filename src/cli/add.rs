@@ -11,7 +11,7 @@ use super::session::Session;
 use super::stress::require_sound;
 use super::{Exit, Flags, output};
 use crate::base::text;
-use crate::engine::{Case, Engine, Job, Purpose, Validation, Validators};
+use crate::engine::{Case, Engine, Job, Tests, Validation, Validators};
 use crate::problem::{self, Data, Matcher, Package, Test};
 use crate::report::terminal::failure::{block, start_of};
 use crate::report::terminal::style::{DIM, GREEN, paint};
@@ -213,7 +213,13 @@ fn answer_of_reference(
     model: &Test,
     input: &[u8],
 ) -> anyhow::Result<Vec<u8>> {
-    let prepared = engine.prepare(package, &session.selection(Purpose::Stress), &())?;
+    let prepared = engine.prepare(
+        package,
+        &session
+            .selection()
+            .needing(crate::engine::Needs { new_answers: true, ..Tests::None.into() }),
+        &(),
+    )?;
     require_sound(&prepared.findings)?;
     let (problem, reference) = prepared
         .ready

@@ -4,7 +4,6 @@ use super::session::Session;
 use super::{Exit, Flags, output};
 use crate::base::finding::Finding;
 use crate::base::text::count;
-use crate::engine::Purpose;
 use crate::report::inert;
 use crate::workflow::answers;
 
@@ -24,10 +23,10 @@ impl Args {
         let session = Session::new(flags)?;
         let packages = session.problems()?;
         let engine = session.engine(&packages, [])?;
-        let selection = session.selection(Purpose::Answer { overwrite: self.force });
+        let selection = session.selection();
         let (mut total, mut has_failed) = (0, false);
         for package in &packages {
-            let (written, findings) = answers::write(&engine, package, &selection)?;
+            let (written, findings) = answers::write(&engine, package, &selection, self.force)?;
             for file in &written {
                 let path = file.path.display().to_string();
                 let change = if file.has_changed { " (the answer changed)" } else { "" };

@@ -4,7 +4,6 @@ use super::session::Session;
 use super::{Exit, Flags, output};
 use crate::base::failure::Blame;
 use crate::base::text::count;
-use crate::engine::Purpose;
 use crate::report::inert;
 use crate::workflow::generate::generate;
 
@@ -26,7 +25,7 @@ impl Args {
         let session = Session::new(flags)?;
         let packages = session.problems()?;
         let engine = session.engine(&packages, [])?;
-        let selection = session.selection(Purpose::Generate);
+        let selection = session.selection();
         let (mut tests, mut written, mut exit) = (0, 0, Exit::Success);
         for package in &packages {
             let outcome = generate(&engine, package, &selection, self.check)?;

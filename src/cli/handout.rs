@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags, output};
 use crate::base::text::{self, count};
-use crate::engine::{Purpose, Selection};
+use crate::engine::Selection;
 use crate::language::config::Config;
 use crate::record::FORMAT;
 use crate::report::{Format, inert};
@@ -37,7 +37,7 @@ impl Args {
         let engine = session.engine(&packages, [])?;
         let config = flags.config.clone().or_else(Config::find);
         let mut kit = Kit::new(config.as_deref(), self.with_checkers)?;
-        let selection = Selection { tests: Vec::new(), ..session.selection(Purpose::Judge) };
+        let selection = Selection { tests: Vec::new(), ..session.selection() };
         let mut findings = Vec::new();
         for package in &packages {
             let prepared = engine.prepare(package, &selection, &Progress::new())?;

@@ -19,7 +19,7 @@ use crate::base::units::parse_time;
 use crate::class::Plan;
 use crate::class::intake::{Found, Pattern};
 use crate::class::roster::Roster;
-use crate::engine::{Engine, Purpose};
+use crate::engine::Engine;
 use crate::problem::{Package, Source};
 use crate::record::{ProposedTest, Record};
 use crate::report::Format;
@@ -85,7 +85,7 @@ impl Args {
             |problem| plan.as_ref().map(|plan| programs_for(plan, problem)).unwrap_or_default();
         let problems: Vec<_> = packages.iter().cloned().zip((0..).map(programs)).collect();
         let options = Options {
-            selection: session.selection(Purpose::Harden),
+            selection: session.selection(),
             seed: self.seed,
             runs: self.runs.map(|runs| runs as usize),
             budget: self.budget,

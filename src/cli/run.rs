@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::session::Session;
 use super::watch::{self, Failures};
 use super::{Exit, Flags, try_input};
-use crate::engine::Purpose;
+use crate::engine::Tests;
 use crate::problem::Source;
 use crate::record::Record;
 use crate::workflow::run::{self, Options};
@@ -101,7 +101,7 @@ impl Args {
             .enumerate()
             .map(|(nth, &it)| (Arc::clone(&packages[it]), sources.get(nth).cloned()));
         let options = Options {
-            selection: session.selection(Purpose::Run),
+            selection: session.selection().needing(Tests::EvenUnanswered.into()),
             debug: self.programs.debug,
             shows_output: self.show,
             fail_fast: session.flags.fail_fast,

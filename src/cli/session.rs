@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 
 use super::{Flags, interrupt, output};
 use crate::base::cancel::Cancel;
-use crate::engine::{DEFAULT_OUTPUT_LIMIT, Engine, Purpose, Selection, Setup};
+use crate::engine::{DEFAULT_OUTPUT_LIMIT, Engine, Selection, Setup};
 use crate::language::config::Config;
 use crate::problem::{self, Package, StandIns};
 use crate::report::Format;
@@ -60,9 +60,9 @@ impl<'a> Session<'a> {
     }
 
     /// What the flags ask of each problem.
-    pub fn selection(&self, purpose: Purpose) -> Selection {
+    pub fn selection(&self) -> Selection {
         Selection {
-            purpose,
+            needs: Default::default(),
             owner: None,
             tests: self.flags.test.clone(),
             overrides: self.flags.overrides(),

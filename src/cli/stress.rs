@@ -13,7 +13,7 @@ use super::session::Session;
 use super::{Exit, Flags};
 use crate::base::finding::Finding;
 use crate::base::units::parse_time;
-use crate::engine::{Job, Purpose};
+use crate::engine::{Job, Tests};
 use crate::problem::{Matcher, NoMatch, Package, Role, Source, Test, Validator};
 use crate::record::{Record, Status};
 use crate::workflow::add::{NewTest, Place};
@@ -145,7 +145,13 @@ impl Args {
         let engine = session.engine(&packages, programs.filter_map(Source::path))?;
         let progress = Progress::with_template("{spinner:.cyan} {wide_msg}");
         progress.say("building");
-        let prepared = engine.prepare(&package, &session.selection(Purpose::Stress), &progress)?;
+        let prepared = engine.prepare(
+            &package,
+            &session
+                .selection()
+                .needing(crate::engine::Needs { new_answers: true, ..Tests::None.into() }),
+            &progress,
+        )?;
         require_sound(&prepared.findings)?;
         let problem = prepared.ready.context("the problem cannot be judged")?;
 
@@ -217,7 +223,7 @@ impl Args {
 }
 
 pub fn require_sound(findings: &[Finding]) -> anyhow::Result<()> {
-    let error = findings.iter().find(|finding| Purpose::Stress.is_stopped_by(finding));
+    let error = findings.iter().find(|finding| Tests::None.are_stopped_by(finding));
     error.map_or(Ok(()), |finding| Err(Box::new(finding.clone()).into()))
 }
 

@@ -6,7 +6,6 @@ use super::session::Session;
 use super::{Exit, Flags};
 use crate::base::failure::Blame;
 use crate::base::finding::{Finding, Scope};
-use crate::engine::Purpose;
 use crate::workflow::verify::{Options, verify};
 
 /// Check the problems themselves: data, validators, labelled solutions and limits
@@ -32,7 +31,7 @@ impl Args {
         if self.fresh {
             engine.forget_checks()?;
         }
-        let selection = session.selection(Purpose::Judge);
+        let selection = session.selection();
         let options = Options { selection, strict: self.strict, shard: flags.shard };
         let record = verify(&engine, &packages, &options, &Progress::new())?;
         outputs.write(&record)?;

@@ -31,7 +31,7 @@ use crate::record::{SubmissionResult, TestResult};
 use crate::sandbox::{self, Level, Limits, Shortfall};
 pub use checking::{Checking, Ruling, Validation, ValidatorOutcome, Validators};
 pub use job::{Job, Stop};
-pub use prepare::{Case, Overrides, Prepared, Purpose, Ready, Resolved, Selection, Task};
+pub use prepare::{Case, Needs, Overrides, Prepared, Ready, Resolved, Selection, Task, Tests};
 pub use prepare::{bounding_time, least_limit, needed_time};
 pub use running::evidence::test_data;
 pub use running::{DEFAULT_OUTPUT_LIMIT, Observed, Runner};

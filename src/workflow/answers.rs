@@ -8,7 +8,7 @@ use crate::base::cancel::Interrupted;
 use crate::base::failure::Failure;
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::store;
-use crate::engine::{Case, Engine, Job, Purpose, Ready, Runner, Selection};
+use crate::engine::{Case, Engine, Job, Needs, Ready, Runner, Selection, Tests};
 use crate::problem::Package;
 
 pub struct Written {
@@ -23,11 +23,12 @@ pub fn write(
     engine: &Engine,
     package: &Arc<Package>,
     selection: &Selection,
+    overwrite: bool,
 ) -> Result<(Vec<Written>, Vec<Finding>), Interrupted> {
-    let prepared = engine.prepare(package, selection, &())?;
-    let overwrites = selection.purpose == Purpose::Answer { overwrite: true };
+    let needs = Needs { skips_time_limit: true, ..Tests::ToAnswer { overwrite }.into() };
+    let prepared = engine.prepare(package, &selection.needing(needs), &())?;
     let is_worth_saying = |it: &Finding| {
-        it.code != FindingCode::MissingAnswer && !(overwrites && it.code == FindingCode::BadAnswer)
+        it.code != FindingCode::MissingAnswer && !(overwrite && it.code == FindingCode::BadAnswer)
     };
     let mut findings: Vec<_> = prepared.findings.into_iter().filter(is_worth_saying).collect();
     let mut written = Vec::new();

@@ -13,7 +13,7 @@ use crate::base::failure::Failure;
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::paths;
 use crate::base::{store, text};
-use crate::engine::{Case, Engine, Ready, Selection};
+use crate::engine::{Case, Engine, Needs, Ready, Selection, Tests};
 use crate::problem::{Data, Origin, Package};
 
 const LIST_NAME: &str = ".judge-generated.json";
@@ -44,9 +44,10 @@ pub fn generate(
     selection: &Selection,
     only_checks: bool,
 ) -> Result<Outcome, Interrupted> {
-    let prepared = engine.prepare(package, selection, &())?;
+    let needs = Needs { skips_time_limit: true, ..Tests::Generated.into() };
+    let prepared = engine.prepare(package, &selection.needing(needs), &())?;
     let mut outcome = Outcome { findings: prepared.findings, ..Outcome::default() };
-    outcome.findings.retain(|it| selection.purpose.is_stopped_by(it));
+    outcome.findings.retain(|it| needs.tests.are_stopped_by(it));
     let Some(problem) = prepared.ready else { return Ok(outcome) };
     outcome.test_count = problem.test_count();
     let found = match only_checks {

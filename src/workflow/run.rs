@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::base::cancel::Interrupted;
 use crate::engine::shard::Split;
-use crate::engine::{Engine, Job, Observer, Purpose, Selection, Stop};
+use crate::engine::{Engine, Job, Needs, Observer, Selection, Stop};
 use crate::problem::{Package, Source};
 use crate::record::{Record, Shard};
 
@@ -36,14 +36,13 @@ pub fn run(
         let position =
             *positions.entry((Arc::as_ptr(package), owner.clone())).or_insert(problems.len());
         if position == problems.len() {
-            let purpose = if submission.is_some() {
-                options.selection.purpose
-            } else {
-                Purpose::JudgeReference
+            let needs = match submission {
+                Some(_) => options.selection.needs,
+                None => Needs { reference: true, ..Needs::default() },
             };
             problems.push(engine.prepare(
                 package,
-                &Selection { purpose, owner, ..options.selection.clone() },
+                &Selection { needs, owner, ..options.selection.clone() },
                 observer,
             )?);
         }

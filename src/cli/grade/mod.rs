@@ -29,7 +29,7 @@ use crate::class::roster::Roster;
 use crate::class::similar::{self, Listing};
 use crate::class::{Plan, grade};
 use crate::compile::cache::Cache;
-use crate::engine::{Engine, Purpose};
+use crate::engine::Engine;
 use crate::problem::Package;
 use crate::record::{Journal, Record, ResultsFolder, Shard, stored};
 use crate::report::Format;
@@ -252,7 +252,7 @@ fn judge(
     shard: Option<Shard>,
     journal: Journal,
 ) -> anyhow::Result<Record> {
-    let (selection, fail_fast) = (session.selection(Purpose::Judge), session.flags.fail_fast);
+    let (selection, fail_fast) = (session.selection(), session.flags.fail_fast);
     let options = grade::Options { selection, fail_fast, shard, journal: journal.into() };
     let record = grade::grade(engine, problems, plan, &options, &Progress::new())?;
     let covers_all =

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::ready::{Generated, ReadyTest};
 use super::time_limit::PROVISIONAL_LIMIT;
-use super::{NO_REFERENCE, Purpose, Ready, Resolved, vetting};
+use super::{NO_REFERENCE, Needs, Ready, Resolved, Tests, vetting};
 use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::engine::reuse::Fingerprints;
@@ -25,9 +25,9 @@ pub fn complete(
     engine: &Engine,
     resolved: &mut Resolved,
     tests: &mut Vec<ReadyTest>,
-    purpose: Purpose,
+    needs: Needs,
 ) -> Result<(), Failure> {
-    let (package, anew) = (Arc::clone(&resolved.package), purpose == Purpose::Generate);
+    let (package, anew) = (Arc::clone(&resolved.package), needs.tests == Tests::Generated);
     let made = engine.in_parallel(tests, |test| {
         let stated = &package.tests[test.index];
         let (input, answer) = stated.origins(anew);
@@ -44,16 +44,9 @@ pub fn complete(
         test.generated_answer = answer.or(test.generated_answer.take());
     }
 
-    let stored_too = anew || matches!(purpose, Purpose::Answer { .. });
-    // `verify` reports a faulty validator in its own place.
-    vetting::validate(
-        engine,
-        resolved,
-        tests,
-        stored_too,
-        !matches!(purpose, Purpose::Verify { .. }),
-    )?;
-    if resolved.findings.iter().any(|it| purpose.is_stopped_by(it)) {
+    let stored_too = anew || needs.tests.are_to_answer();
+    vetting::validate(engine, resolved, tests, stored_too, !needs.examines_programs)?;
+    if resolved.findings.iter().any(|it| needs.tests.are_stopped_by(it)) {
         return Ok(());
     }
 

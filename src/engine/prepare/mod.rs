@@ -2,6 +2,7 @@
 
 mod code_page;
 mod generate;
+mod needs;
 mod ready;
 mod resolve;
 mod time_limit;
@@ -15,11 +16,12 @@ use super::scoring::Tree;
 use super::{Engine, Job, Observer};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
-use crate::base::finding::{Finding, FindingCode, Scope};
+use crate::base::finding::{Finding, FindingCode};
 use crate::problem::{
     Data, Origin, Package, PointScale, Protocol, Source, Test, TestFile, TestPattern,
 };
 use crate::record::SubmissionResult;
+pub use needs::{Needs, Tests};
 use ready::ReadyTest;
 pub use ready::{Case, Ready, Task, TestLimits};
 pub use resolve::{Overrides, Resolved};
@@ -27,38 +29,15 @@ pub use time_limit::{bounding_time, least_limit, needed_time};
 
 const NO_REFERENCE: &str = "the problem has no reference solution";
 
-/// What a command wants of a package.
+/// What a caller wants of a package.
 #[derive(Clone, Default)]
 pub struct Selection {
-    pub purpose: Purpose,
+    pub needs: Needs,
     /// Empty for all tests.
     pub tests: Vec<TestPattern>,
     /// Of a folder that holds the tests of several sources, the name of the one whose tests to take.
     pub owner: Option<String>,
     pub overrides: Overrides,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Purpose {
-    #[default]
-    Judge,
-    JudgeReference,
-    /// Like `Judge`, but an input with no answer is run too, to show its output.
-    Run,
-    /// Like `JudgeReference`, and its outputs are to become answers.
-    Harden,
-    /// Leaves out the tests that have errors. Of several shards, only one needs the time limit.
-    Verify {
-        needs_time_limit: bool,
-    },
-    /// Makes its own tests, so it needs only the limits and the checking.
-    Stress,
-    /// Takes the tests whose answers are to be written.
-    Answer {
-        overwrite: bool,
-    },
-    /// Takes the tests that have a generator, and makes them whatever is on disk.
-    Generate,
 }
 
 /// A package after [`Engine::prepare`].
@@ -70,17 +49,9 @@ pub struct Prepared {
     pub blank: SubmissionResult,
 }
 
-impl Purpose {
-    /// Whether the work has to stop for this.
-    pub fn is_stopped_by(self, finding: &Finding) -> bool {
-        let most_spoilt = match self {
-            Self::Run if finding.code == FindingCode::MissingAnswer => return false,
-            Self::Judge | Self::JudgeReference | Self::Run | Self::Harden => None,
-            Self::Answer { .. } | Self::Generate => Some(Scope::Answer),
-            Self::Verify { .. } => Some(Scope::SomeTests),
-            Self::Stress => Some(Scope::AllTests),
-        };
-        finding.is_error() && Some(finding.code.scope()) > most_spoilt
+impl Selection {
+    pub fn needing(&self, needs: Needs) -> Self {
+        Self { needs, ..self.clone() }
     }
 }
 
@@ -110,47 +81,37 @@ impl Engine {
         observer: &dyn Observer,
     ) -> Result<Prepared, Interrupted> {
         let package = &self.with_unit_tests(package)?;
-        let (config, purpose) = (&self.builder.config, selection.purpose);
+        let (config, needs) = (&self.builder.config, selection.needs);
         let mut resolved = Resolved::new(config, package, selection.overrides, &selection.tests);
         selection.owner.iter().for_each(|owner| resolved.keep_tests_of(owner));
-        let may_go_on = |it: &Resolved| !it.findings.iter().any(|it| purpose.is_stopped_by(it));
-        let infers = resolved.infers_time_limit
-            && !matches!(
-                purpose,
-                Purpose::Answer { .. }
-                    | Purpose::Generate
-                    | Purpose::Verify { needs_time_limit: false }
-            );
-        resolved.chosen.retain(|&test| match (purpose, &package.tests[test].answer.origin) {
-            (Purpose::Answer { overwrite }, Origin::OnDisk) => overwrite,
-            (Purpose::Answer { .. }, origin) => *origin == Origin::Missing,
-            (Purpose::Generate, _) => package.tests[test].origins(true).0.is_made(),
-            _ => true,
-        });
-        let needs_reference = matches!(purpose, Purpose::JudgeReference | Purpose::Harden)
-            || matches!(purpose, Purpose::Answer { .. }) && !resolved.chosen.is_empty();
+        let may_go_on =
+            |it: &Resolved| !it.findings.iter().any(|it| needs.tests.are_stopped_by(it));
+        let infers = resolved.infers_time_limit && !needs.skips_time_limit;
+        resolved.chosen.retain(|&test| needs.tests.include(&package.tests[test]));
+        let is_to_answer = needs.tests.are_to_answer();
+        let needs_reference = needs.reference || is_to_answer && !resolved.chosen.is_empty();
         if needs_reference && package.programs.reference.is_none() && may_go_on(&resolved) {
             let finding = FindingCode::NoReference.at(&package.root, NO_REFERENCE);
             let hint = "Put a solution in solutions/accepted/, or name one with `reference` in problem.toml.";
-            resolved.report(if purpose == Purpose::JudgeReference {
-                finding
-            } else {
+            resolved.report(if is_to_answer || needs.new_answers {
                 finding.hint(hint)
+            } else {
+                finding
             });
         }
 
-        refuse_outputs_as_patterns(&mut resolved, purpose);
+        refuse_outputs_as_patterns(&mut resolved, needs);
 
         // The filter must not change the time limit, so inferring it takes every test.
-        let needed = match purpose {
+        let needed = match needs.tests {
             _ if infers => (0..package.tests.len()).collect(),
-            Purpose::Stress => Vec::new(),
+            Tests::None => Vec::new(),
             _ => resolved.chosen.clone(),
         };
         let mut tests = usable_tests(&mut resolved, needed);
         if may_go_on(&resolved)
             && let Err(failure) = code_page::convert(self, package, &mut tests)
-                .and_then(|()| generate::complete(self, &mut resolved, &mut tests, purpose))
+                .and_then(|()| generate::complete(self, &mut resolved, &mut tests, needs))
         {
             resolved.report(Finding::of_failure(
                 FindingCode::GenerationFailed,
@@ -169,7 +130,7 @@ impl Engine {
         let lacks_answer = |test: &mut ReadyTest| {
             (package.tests[test.index].answer.origin == Origin::Missing
                 || resolved.bad_answers.contains(&test.index))
-                && !matches!(purpose, Purpose::Answer { .. })
+                && !is_to_answer
         };
         let mut unanswered: Vec<_> = tests.extract_if(.., lacks_answer).collect();
         let mut timed = HashMap::new();
@@ -177,7 +138,7 @@ impl Engine {
             timed = time_limit::infer(self, &mut resolved, &tests, selection, observer)?;
         }
 
-        if purpose == Purpose::Run {
+        if needs.tests == Tests::EvenUnanswered {
             tests.append(&mut unanswered);
             tests.sort_by_key(|test| test.index);
         }
@@ -191,7 +152,7 @@ impl Engine {
             let blank = ready::blank_result(package, &scoring, &resolved.notes, "");
             return Ok(Prepared { ready: None, findings, blank });
         }
-        let ready = Ready { purpose, unanswered, timed, ..Ready::of(resolved, tests) };
+        let ready = Ready { needs, unanswered, timed, ..Ready::of(resolved, tests) };
         Ok(Prepared { blank: ready.blank_result(""), ready: Some(ready.into()), findings })
     }
 }
@@ -213,7 +174,7 @@ impl Ready {
             scoring: Tree::of(&resolved.package, &indices),
             resolved,
             tests,
-            purpose: Purpose::Judge,
+            needs: Needs::default(),
             unanswered: Vec::new(),
             timed: HashMap::new(),
             fingerprints: OnceLock::new(),
@@ -223,19 +184,20 @@ impl Ready {
 }
 
 /// An output that was read as a pattern would reject right outputs, and accept wrong ones.
-fn refuse_outputs_as_patterns(resolved: &mut Resolved, purpose: Purpose) {
+fn refuse_outputs_as_patterns(resolved: &mut Resolved, needs: Needs) {
     let package = Arc::clone(&resolved.package);
     let mut chosen = resolved.chosen.iter().map(|&test| &package.tests[test]);
     let needs_pattern =
         |test: &Test| resolved.rule(test).is_ok_and(|it| !it.takes_output_as_answer());
-    let (is_refused, hint) = match purpose {
-        Purpose::Stress | Purpose::Harden => {
+    let (is_refused, hint) = match needs.tests {
+        _ if needs.new_answers => {
             (needs_pattern(&Test::default()), "Choose another mode with --compare.")
         }
-        Purpose::Answer { .. } => (chosen.any(needs_pattern), "Write the patterns by hand."),
+        Tests::None => return,
+        Tests::ToAnswer { .. } => (chosen.any(needs_pattern), "Write the patterns by hand."),
         _ => (
             chosen.any(|test| {
-                test.origins(purpose == Purpose::Generate).1.is_solved() && needs_pattern(test)
+                test.origins(needs.tests == Tests::Generated).1.is_solved() && needs_pattern(test)
             }),
             "Write each pattern by hand, or compare in another mode.",
         ),

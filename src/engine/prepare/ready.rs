@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Purpose, Resolved};
+use super::{Needs, Resolved, Tests};
 use crate::base::failure::Failure;
 use crate::base::message::Note;
 use crate::base::units::ByteSize;
@@ -28,7 +28,7 @@ pub struct Ready {
     /// Tests that have an input to validate, but no answer to judge by.
     pub(super) unanswered: Vec<ReadyTest>,
     pub(super) scoring: Tree,
-    pub(super) purpose: Purpose,
+    pub(super) needs: Needs,
     /// What was measured to infer the time limit, by solution and by the package's test.
     pub(super) timed: HashMap<Source, HashMap<usize, TestResult>>,
     pub(super) fingerprints: OnceLock<Option<Fingerprints>>,
@@ -167,9 +167,9 @@ impl Ready {
         self.resolved.infers_time_limit
     }
 
-    /// Under `verify`, only the shard that judges a problem's solutions infers its time limit.
+    /// Of several shards that examine a problem, only one infers its time limit.
     pub(in crate::engine) fn is_time_limit_local(&self) -> bool {
-        self.is_time_limit_inferred() && matches!(self.purpose, Purpose::Verify { .. })
+        self.is_time_limit_inferred() && self.needs.examines_programs
     }
 
     pub fn test_count(&self) -> usize {
@@ -181,9 +181,9 @@ impl Ready {
         self.tests.len() < self.package().tests.len() || !self.resolved.is_sound()
     }
 
-    /// Only `run` keeps such a test, to show what the program prints.
+    /// Such a test is run only to show what the program prints.
     pub(in crate::engine) fn lacks_answer(&self, case: Case) -> bool {
-        self.purpose == Purpose::Run && case.test.answer.origin == Origin::Missing
+        self.needs.tests == Tests::EvenUnanswered && case.test.answer.origin == Origin::Missing
     }
 
     pub fn case(&self, index: usize) -> Case<'_> {
@@ -202,7 +202,7 @@ impl Ready {
         all.into_iter().map(|test| self.case_of(test)).collect()
     }
 
-    /// For a test that is not scored, such as a checker's own test or a round of `stress`.
+    /// For a test that is not scored, such as a checker's own test or a new input.
     pub fn extra_case<'a>(&self, test: &'a Test) -> Result<Case<'a>, Failure> {
         let rule = self.resolved.rule(test).map_err(|error| Failure::problem(error.to_string()))?;
         let (input, answer) = (self.package().data(&test.input), self.package().data(&test.answer));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::ready::ReadyTest;
-use super::{Overrides, Purpose, Ready, Resolved, Selection};
+use super::{Overrides, Ready, Resolved, Selection};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
 use crate::base::finding::{Finding, FindingCode};
@@ -34,9 +34,7 @@ pub fn infer(
     // No flag may change the limit, so the solutions run as the package alone would have them.
     let plain = Resolved::new(&engine.builder.config, &package, Overrides::default(), &[]);
     let solutions: Vec<_> = package.programs.solutions.iter().filter(|it| it.must_fit()).collect();
-    let journal = matches!(selection.purpose, Purpose::Verify { .. })
-        .then(|| engine.journal_of(&package))
-        .flatten();
+    let journal = selection.needs.examines_programs.then(|| engine.journal_of(&package)).flatten();
     let jobs: Vec<_> = solutions
         .iter()
         .map(|it| Job { journal: journal.clone(), ..timing_job(&plain, tests, it) })
@@ -59,10 +57,7 @@ pub fn infer(
     });
     let slowest = match measured {
         Ok((_, slowest)) => slowest,
-        // `verify` goes on, to report the faulty checker or solution in its own place.
-        Err(failure)
-            if is_problems(&failure) && matches!(selection.purpose, Purpose::Verify { .. }) =>
-        {
+        Err(failure) if is_problems(&failure) && selection.needs.examines_programs => {
             slowest_of(&results)
         }
         Err(failure) => {

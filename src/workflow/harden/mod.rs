@@ -21,7 +21,7 @@ use crate::base::failure::{Blame, Failure};
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::random::Random;
 use crate::base::text::{self, count};
-use crate::engine::{Engine, Job, Ready, Selection};
+use crate::engine::{Engine, Job, Needs, Ready, Selection};
 use crate::problem::{Package, Source, Test};
 use crate::record::{Harden, HardenedProblem, ProposedTest, Record, Workflow};
 use hunt::Hunt;
@@ -72,11 +72,13 @@ pub fn run(
 ) -> (Record, Vec<Vec<PathBuf>>) {
     let (mut harden, mut findings, mut companions) =
         (Harden { seed: options.seed, ..Harden::default() }, Vec::new(), Vec::new());
+    let selection =
+        options.selection.needing(Needs { reference: true, new_answers: true, ..Needs::default() });
     let end = options.budget.map(|budget| Instant::now() + budget);
     for (done, (package, class)) in problems.iter().enumerate() {
         let tell = |what: &str| tell(&format!("{}: {what}", package.name));
         tell("preparing");
-        let Ok(prepared) = engine.prepare(package, &options.selection, &()) else { break };
+        let Ok(prepared) = engine.prepare(package, &selection, &()) else { break };
         findings.extend(prepared.findings.into_iter().filter(Finding::is_error));
         let Some(problem) = prepared.ready else { continue };
         let mut found = Found::default();

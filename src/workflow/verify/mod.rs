@@ -16,7 +16,7 @@ use crate::base::cancel::Interrupted;
 use crate::base::failure::Blame;
 use crate::base::finding::{self, Severity};
 use crate::engine::shard::Split;
-use crate::engine::{Engine, Observer, Purpose, Ready, Selection};
+use crate::engine::{Engine, Needs, Observer, Ready, Selection, Tests};
 use crate::problem::{Origin, Package, Source, Test};
 use crate::record::{Record, Shard, Workflow};
 
@@ -44,11 +44,12 @@ pub fn verify(
     let (mut findings, mut prepared) = (Vec::new(), Vec::new());
     for package in packages {
         let needs_time_limit = options.checks_data(package);
-        let selection = Selection {
-            purpose: Purpose::Verify { needs_time_limit },
-            ..options.selection.clone()
+        let needs = Needs {
+            skips_time_limit: !needs_time_limit,
+            examines_programs: true,
+            ..Tests::Sound.into()
         };
-        let problem = engine.prepare(package, &selection, observer)?;
+        let problem = engine.prepare(package, &options.selection.needing(needs), observer)?;
         let is_ours = |it: &&finding::Finding| needs_time_limit || it.blame == Some(Blame::Host);
         findings.extend(problem.findings.iter().filter(is_ours).cloned());
         prepared.push(problem);
