@@ -19,9 +19,6 @@ jobs:
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}
-      # Nobody waits for this build, so it is optimised fully.
-      CARGO_PROFILE_RELEASE_OPT_LEVEL: "3"
-      CARGO_PROFILE_RELEASE_LTO: thin
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
@@ -31,14 +28,14 @@ jobs:
       - run: pip install 'maturin[zig]>=1.8,<2'
       - name: Build the wheel, for distributions as old as glibc 2.28
         if: runner.os == 'Linux'
-        run: maturin build --release --target "$TARGET" --zig --compatibility manylinux_2_28 --out dist
+        run: maturin build --profile dist --target "$TARGET" --zig --compatibility manylinux_2_28 --out dist
       - name: Build the wheel
         if: runner.os == 'macOS'
-        run: maturin build --release --target "$TARGET" --out dist
+        run: maturin build --profile dist --target "$TARGET" --out dist
       - name: Pack the same binary as an archive
         run: |
           mkdir "judge-$TARGET"
-          cp -R "target/$TARGET/release/judge" README.md docs "judge-$TARGET"
+          cp -R "target/$TARGET/dist/judge" README.md docs "judge-$TARGET"
           tar -czf "dist/judge-$TARGET.tar.gz" "judge-$TARGET"
       - name: Install the wheel, and judge with it
         if: matrix.native

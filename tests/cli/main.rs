@@ -54,6 +54,7 @@ mod polygon;
 mod problem_settings;
 mod promises;
 mod regrading;
+mod release;
 mod report_reading;
 mod report_students;
 mod report_tables;
