@@ -24,7 +24,7 @@ impl Lateness {
     }
 
     /// The teacher's own due time outranks what the LMS says.
-    pub(super) fn of(student: &Student, assignment: &Assignment) -> Self {
+    pub fn of(student: &Student, assignment: &Assignment) -> Self {
         let offset = assignment.due.and_then(|due| due.offset);
         let due = student.extension.or(assignment.due.map(|due| Moment::Local(due.clock)));
         let measured = student.handed_in.zip(due).map(|times| {

@@ -8,6 +8,8 @@ mod notices;
 mod policy;
 mod rounding;
 mod row;
+#[cfg(test)]
+mod tests;
 mod upload;
 mod work;
 

@@ -9,7 +9,7 @@ use super::name_and_key;
 use super::policy::Policy;
 use super::problems::{Problem, Problems};
 use crate::base::verdict::Verdict;
-use crate::class::gradebook::{Cell, Gradebook, Hold, Lateness, Row};
+use crate::class::gradebook::{Assignment, Gradebook, Lateness, Row};
 use crate::record::{Millis, SubmissionResult, Workflow};
 use crate::report::inert::document;
 use crate::report::steps;
@@ -22,7 +22,7 @@ pub struct Summary<'a> {
     sandbox: Level,
     problems: &'a [Problem<'a>],
     meanings: BTreeMap<Verdict, &'static str>,
-    results: Vec<Outcome>,
+    results: Vec<Outcome<'a>>,
     students: Vec<Student<'a>>,
     attention: Vec<Item>,
     reused: usize,
@@ -32,25 +32,20 @@ pub struct Summary<'a> {
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct Outcome<'a> {
     problem: usize,
     /// The verdict's code, or the status in words.
     outcome: String,
     /// As it was judged.
     score: Option<f64>,
     best: f64,
+    /// Left out where it is the score.
     #[serde(skip_serializing_if = "Option::is_none")]
-    policy: Option<Applied>,
+    grade: Option<Option<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chosen_file: Option<&'a str>,
     #[serde(flatten)]
     own_row: Option<SubmissionRow>,
-}
-
-/// What the assignment and the decisions make of a judged score.
-#[derive(PartialEq, Serialize)]
-struct Applied {
-    grade: Option<f64>,
-    late_percent: Option<f64>,
-    awaits_file: bool,
 }
 
 /// What only a grid of submissions shows.
@@ -76,6 +71,8 @@ struct Student<'a> {
     /// How late, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     late: Option<String>,
+    /// What lateness costs where no decision gives the days, if that is known.
+    late_percent: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
     total: Option<f64>,
@@ -87,7 +84,7 @@ impl<'a> Summary<'a> {
     pub fn of(book: &'a Gradebook, problems: &'a Problems, mistakes: usize) -> Self {
         let record = book.record;
         let mut cells = book.rows.iter().flat_map(|row| &row.cells);
-        let outcome = |result: &SubmissionResult| {
+        let outcome = |result: &'a SubmissionResult| {
             let stopped_early = record.command == Workflow::Verify && result.stopped_early();
             Outcome {
                 problem: problems.position(result),
@@ -95,7 +92,8 @@ impl<'a> Summary<'a> {
                     .map_or(result.status.meaning().to_owned(), |it| it.to_string()),
                 score: result.score.filter(|_| !stopped_early),
                 best: result.max_score,
-                policy: cells.next().and_then(|cell| Applied::of(cell, book)),
+                grade: cells.next().map(|cell| cell.grade).filter(|&it| it != result.score),
+                chosen_file: result.chosen_file.as_deref(),
                 own_row: (record.command != Workflow::Grade)
                     .then(|| SubmissionRow::of(result, stopped_early)),
             }
@@ -113,25 +111,12 @@ impl<'a> Summary<'a> {
             problems: &problems.all,
             meanings,
             results: record.results.iter().map(outcome).collect(),
-            students: book.rows.iter().map(Student::of).collect(),
+            students: book.rows.iter().map(|it| Student::of(it, &book.policy.assignment)).collect(),
             attention: attention::items(book, problems),
             reused: tests.filter(|test| test.reused).count(),
             mistakes,
             policy: Policy::of(book),
         }
-    }
-}
-
-impl Applied {
-    /// `None` where they leave it as it is.
-    fn of(cell: &Cell, book: &Gradebook) -> Option<Self> {
-        let applied = Self {
-            grade: cell.grade,
-            late_percent: cell.lateness.percent(&book.policy.assignment),
-            awaits_file: cell.hold == Some(Hold::FileChanged),
-        };
-        let plain = Self { grade: cell.result.score, late_percent: Some(0.0), awaits_file: false };
-        (applied != plain).then_some(applied)
     }
 }
 
@@ -152,13 +137,14 @@ impl SubmissionRow {
 }
 
 impl<'a> Student<'a> {
-    fn of(row: &'a Row) -> Self {
+    fn of(row: &'a Row, assignment: &Assignment) -> Self {
         let (id, key) = name_and_key(&row.student.id);
         Self {
             id,
             key,
             name: document(&row.student.name),
             late: (row.lateness != Lateness::OnTime).then(|| steps::lateness(row.lateness)),
+            late_percent: Lateness::of(row.student, assignment).percent(assignment),
             notes: row.student.notes.iter().map(|note| document(note)).collect(),
             total: row.total,
             best: row.max_total,

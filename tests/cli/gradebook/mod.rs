@@ -1,11 +1,13 @@
 //! From judged scores to grades, and on to the LMS.
 
 mod autograder;
+mod cases;
 mod decisions;
 mod files;
 mod kept;
 mod late;
 mod moodle;
+mod preview;
 mod scale;
 
 use std::collections::BTreeMap;

@@ -7,11 +7,11 @@
  * @typedef {{name: string, passed: number, run: number, is_visible: boolean}} PassRate
  * @typedef {{name: string, key?: string, tests: PassRate[], is_cost: boolean}} Problem
  * @typedef {{problem: number, outcome: string, score: ?number, best: number,
- *   policy?: {grade: ?number, late_percent: ?number, awaits_file: boolean},
+ *   grade?: ?number, chosen_file?: string,
  *   name?: string, passed?: number, tests?: number, ms?: ?number, kib?: ?number,
  *   limit_ms?: ?number, label?: ?string, as_expected?: ?boolean, stopped_early?: boolean}} Outcome
  * @typedef {{id: string, key?: string, name: string, late?: string, total: ?number, best: number,
- *   notes?: string[], work: string}} Student
+ *   late_percent: ?number, notes?: string[], work: string}} Student
  * @typedef {{kind: string, about: string, message: string, result: ?number,
  *   suspect?: {test: number, example: number}}} Item
  * @typedef {"score" | "adjust" | "days_late" | "file" | "comment"} Field

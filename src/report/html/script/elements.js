@@ -101,8 +101,11 @@ const muted = (text) => element("span", { class: "muted" }, text);
 /** @type {(...children: Child[]) => HTMLElement} */
 const remark = (...children) => element("p", { class: "muted" }, ...children);
 
+/** @type {(number: number, places: number) => number} As the gradebook does; `toFixed` makes 0.61 of 0.615. */
+const rounded = (number, places) => (Math.sign(number) * Math.round(Math.abs(number) * 10 ** places)) / 10 ** places;
+
 /** @type {(number: number, places?: number) => string} */
-const decimal = (number, places = 2) => String(Number(number.toFixed(places)));
+const decimal = (number, places = 2) => String(rounded(number, places));
 
 /** @type {(number: number, noun: string) => string} */
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
@@ -113,7 +116,7 @@ const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
  */
 function showScore(score, best) {
   if (score === null) return "—";
-  return decimal(score >= 0 && score < best - 1e-8 * Math.max(best, 1) ? Math.min(score, Math.max(best - 0.01, 0)) : score);
+  return decimal(score >= 0 && score < best - 1e-8 * Math.max(best, 1) ? Math.min(score, Math.max(rounded(best, 2) - 0.01, 0)) : score);
 }
 
 /** @type {(score: ?number, best: number) => string} */

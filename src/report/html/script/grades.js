@@ -1,16 +1,19 @@
-// The grades that the typed entries will give. This follows src/gradebook/row.rs, and is only ever
-// shown: the grades that count are the judge's, from the saved file.
+// The grades that the typed entries will give. They are only ever shown: those that count are the
+// judge's. This follows class/gradebook/row.rs, and tests/cli/gradebook/cases.toml holds both to it.
 
 /** @type {(student: number, subject: number) => boolean} */
 const changesPoints = (student, subject) => Object.keys(entriesOf(student, subject)).some((field) => field !== "comment");
 
 /** @param {Outcome} result */
-const writtenGrade = (result) => (result.policy ? result.policy.grade : result.score);
+const writtenGrade = ({ score, grade = score }) => grade;
+
+/** @type {(points: number) => number} Drops the noise that percentages and sums leave. */
+const tidy = (points) => (Math.abs(points) < 1e6 ? rounded(points, 9) : points);
 
 /** @type {(student: number, subject: number, earned: ?number) => ?number} */
 function decided(student, subject, earned) {
   const [points, adjust] = [numberOf(student, subject, "score") ?? earned, numberOf(student, subject, "adjust")];
-  return points === null || adjust === null ? points : Math.max(points + adjust, 0);
+  return points === null || adjust === null ? points : Math.max(tidy(points + adjust), 0);
 }
 
 /**
@@ -18,16 +21,17 @@ function decided(student, subject, earned) {
  * @param {number} position
  */
 function latePercent(position) {
-  const [student, { problem, policy }] = [studentAt(position), report.results[position]];
-  if (!entriesOf(student, WHOLE).days_late || valueOf(student, problem, "days_late")) return policy ? policy.late_percent : 0;
-  const days = numberOf(student, WHOLE, "days_late");
-  return days === null ? null : Math.min(days * report.policy.percent_per_day, 100);
+  const student = studentAt(position);
+  const days = numberOf(student, report.results[position].problem, "days_late") ?? numberOf(student, WHOLE, "days_late");
+  return days === null ? report.students[student].late_percent : Math.min(days * report.policy.percent_per_day, 100);
 }
 
 /** @param {number} position */
 function awaitsFile(position) {
-  const { problem, policy } = report.results[position];
-  return Boolean(entriesOf(studentAt(position), problem).file || policy?.awaits_file);
+  const [student, { problem, chosen_file }] = [studentAt(position), report.results[position]];
+  const [own, whole] = [valueOf(student, problem, "file"), valueOf(student, WHOLE, "file")];
+  if (whole && !resultsOf(student).some((it) => it.chosen_file === whole)) return true;
+  return own ? own !== chosen_file : chosen_file !== undefined && whole !== chosen_file;
 }
 
 /**
@@ -38,7 +42,7 @@ function earnedAt(position) {
   const [{ score, problem }, percent] = [report.results[position], latePercent(position)];
   if (awaitsFile(position)) return null;
   if (score === null || score <= 0 || percent === 0) return score;
-  return percent === null || report.problems[problem].is_cost ? null : (score * (100 - percent)) / 100;
+  return percent === null || report.problems[problem].is_cost ? null : Math.max(tidy(score - tidy((score * percent) / 100)), 0);
 }
 
 /** @param {number} position */
@@ -54,7 +58,7 @@ function totalOf(student) {
   const grades = range(WHOLE).map((subject) =>
     subject < report.problems.length ? gradeAt(positionOf(student, subject)) : decided(student, subject, null),
   );
-  return decided(student, WHOLE, grades.reduce((sum, grade) => (sum === null || grade === null ? null : sum + grade), 0));
+  return decided(student, WHOLE, grades.reduce((sum, grade) => (sum === null || grade === null ? null : tidy(sum + grade)), 0));
 }
 
 /**
