@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{self, Path, PathBuf};
 
+use super::sources::member::start_of;
 use super::toolchain::{self, Tool};
 use super::{Builder, Program};
 use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
-use crate::base::text;
+use crate::base::{paths, text};
 use crate::problem::Code;
 use crate::sandbox::Exposure;
 
@@ -112,9 +113,7 @@ impl Builder {
 
 /// The system that a program was built for, if that is not this one.
 fn foreign_system(path: &Path) -> io::Result<Option<&'static str>> {
-    let mut start = Vec::new();
-    fs::File::open(path)?.take(4).read_to_end(&mut start)?;
-    Ok(match start.as_slice() {
+    Ok(match start_of(path, 4)?.as_slice() {
         [b'M', b'Z', ..] => Some("Windows"),
         b"\xcf\xfa\xed\xfe" if !cfg!(target_os = "macos") => Some("macOS"),
         b"\x7fELF" if cfg!(target_os = "macos") => Some("Linux"),
@@ -132,7 +131,7 @@ fn with_full_paths(word: &str, exposure: &Exposure) -> (OsString, Vec<PathBuf>) 
         // In `solver 1981`, the word is an argument even if a problem's folder has that name.
         let is_coincidence = !text.contains(['/', '.'])
             && path.is_dir()
-            && path.canonicalize().is_ok_and(|real| exposure.hides(&real));
+            && exposure.hides(&paths::destination(&path));
         (is_shared && !is_coincidence).then_some(path)
     };
     if let Some(path) = existing(word) {

@@ -428,7 +428,7 @@ fn program(dir: &PackageDir, key: &str, name: &str, role: Role) -> Result<Source
 fn own_program(dir: &PackageDir, key: &str, name: &str) -> Result<Source, String> {
     let root = &*dir.root;
     let is_shared = |path: &PathBuf| {
-        path.is_symlink() && path.canonicalize().is_ok_and(|it| dir.reach.holds(&it))
+        path.is_symlink() && paths::real(path).is_ok_and(|it| dir.reach.holds(&it))
     };
     let path = file_in(root, key, name)
         .or_else(|why| Some(root.join(name)).filter(is_shared).ok_or(why))?;
@@ -453,9 +453,9 @@ fn file_in(root: &Path, key: &str, name: &str) -> Result<PathBuf, String> {
     let path = root.join(&relative);
     let stays_inside =
         relative.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
-    match (path.canonicalize(), root.canonicalize()) {
-        (Ok(real), Ok(root)) if stays_inside && real.starts_with(&root) => Ok(path),
-        (Err(cause), _) if stays_inside => Err(format!("`{key}` names {name}: {cause}")),
+    match path.metadata() {
+        Ok(_) if stays_inside && paths::lies_in(&path, root) => Ok(path),
+        Err(cause) if stays_inside => Err(format!("`{key}` names {name}: {cause}")),
         _ => Err(format!("`{key}` names {name}, which is outside the problem's folder")),
     }
 }

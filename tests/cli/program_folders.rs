@@ -1,6 +1,6 @@
 //! One folder gives one program, under `run` and under `grade`.
 
-use crate::classes::{ADD, class, grade, grid};
+use crate::classes::{ADD, SUB, class, grade, grid};
 use crate::common::{SUM_C, Workspace};
 
 /// Asserts each student's score on `add`, and that `run` gives their folder the same.
@@ -41,6 +41,26 @@ fn data_headers_and_strays_are_treated_alike() {
         ("wrapped/lab/data/1.txt", "7\n"),
     ]);
     both_give(&files, &["data 100", "ide 100", "named 100", "outer 100", "wrapped 100"]);
+}
+
+#[test]
+fn both_choose_the_same_main_file_or_name_the_same_candidates() {
+    let files = class(&[
+        ("copies/first.sh", ADD),
+        ("copies/old/second.sh", ADD),
+        ("displaced/add.sh", ADD),
+        ("displaced/check.sh", "source add.sh; echo 0"),
+        ("named/add.sh", ADD),
+        ("named/main.sh", SUB),
+        ("usual/main.sh", SUB),
+        ("usual/work.sh", ADD),
+        ("versions/add.sh", SUB),
+        ("versions/add_v2.sh", ADD),
+    ]);
+    let several = |student| format!("{student} several_candidates");
+    let [displaced, usual, versions] = ["displaced", "usual", "versions"].map(several);
+    both_give(&files, &["copies 100", &displaced, "named 100", &usual, &versions]);
+    files.json(&["run", "class/versions", "-p", "problems/add"]).says("any of add.sh, add_v2.sh");
 }
 
 #[test]

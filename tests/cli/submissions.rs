@@ -45,10 +45,10 @@ fn a_folder_is_one_program_with_its_headers_and_data() {
 }
 
 #[test]
-fn a_folder_of_separate_programs_gets_a_hint() {
+fn a_folder_of_separate_programs_gets_no_grade() {
     let workspace = Workspace::with_sum();
-    workspace.write("all/a.c", SUM_C).write("all/b.c", SUM_C);
-    workspace.json(&["run", "all"]).gives(&["CE"]).says("name each of them");
+    workspace.write("all/a.c", SUM_C).write("all/b.c", SUM_C.replace('+', "-"));
+    workspace.json(&["run", "all"]).exits(2).gives(&["JE"]).says("any of a.c, b.c");
 }
 
 #[test]

@@ -1,17 +1,10 @@
 //! What the names of files and folders say.
 
+pub use crate::compile::sources::member::is_generic;
 pub use crate::problem::{Matcher as Names, without_copy_mark};
-
-/// Names that say nothing of the student or the problem.
-const GENERIC: &[&str] =
-    &["main", "src", "sol", "solution", "program", "answer", "code", "index", "include", "lib"];
 
 pub fn could_be_a_student(name: &str, names: &Names) -> bool {
     !is_generic(name) && names.exactly(name).is_none()
-}
-
-pub fn is_generic(stem: &str) -> bool {
-    GENERIC.contains(&stem.to_lowercase().as_str())
 }
 
 pub fn is_number(text: &str) -> bool {

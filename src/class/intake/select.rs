@@ -7,6 +7,7 @@ use super::kind::{self, Kind};
 use super::names::{self, Names};
 use crate::base::text;
 use crate::base::units::ByteSize;
+use crate::compile::sources::main_file::{Chosen, Folder};
 use crate::compile::sources::member::FolderFile;
 use crate::compile::sources::selection::{self, MOST_SOURCES};
 use crate::language::config::Config;
@@ -66,13 +67,17 @@ pub fn problems_of(item: &Item, names: &Names) -> Vec<usize> {
     given.map_or_else(|| names.nearest(stem.into_iter().chain(item.folders())), |it| vec![it])
 }
 
-fn shown(files: &[&File]) -> String {
-    text::list(files.iter().map(|file| &file.item.shown))
-}
-
-fn several<'a>(files: &[&'a File]) -> Refusal<'a> {
-    let message = format!("it could be any of {}", shown(files));
-    Refusal { candidates: files.to_vec(), ..Refusal::new(Status::SeveralCandidates, message) }
+/// `files` are those that `chosen` counts.
+fn choice<'a>(chosen: Chosen, files: &[&'a File]) -> Result<Choice<'a>, Refusal<'a>> {
+    let (main, notes) = chosen.map_err(|several| {
+        let candidates = Vec::from_iter(several.iter().map(|&it| files[it]));
+        let message = format!(
+            "it could be any of {}",
+            text::list(candidates.iter().map(|it| &it.item.shown))
+        );
+        Refusal { candidates, ..Refusal::new(Status::SeveralCandidates, message) }
+    })?;
+    Ok(Choice { main: files[main], notes })
 }
 
 impl File {
@@ -97,13 +102,9 @@ impl File {
         matches!(self.kind, Kind::Source(_))
     }
 
-    fn index_in(&self, files: &[&Self]) -> Option<usize> {
-        files.iter().position(|&file| std::ptr::eq(file, self))
-    }
-
-    fn has_same_content(&self, other: &Self) -> bool {
-        let content = |file: &Self| text::read_bytes(&file.item.path, MOST_SOURCE_BYTES).ok();
-        self.kind == other.kind && content(self).is_some_and(|own| Some(own) == content(other))
+    fn indices(wanted: &[&Self], files: &[&Self]) -> Vec<usize> {
+        let position = |&it: &&Self| files.iter().position(|&file| std::ptr::eq(file, it));
+        wanted.iter().filter_map(position).collect()
     }
 }
 
@@ -131,30 +132,22 @@ impl<'a> Files<'a> {
         Self { all, unreadable, config, names, is_empty, is_too_much }
     }
 
-    /// The files that can be read, and their members.
-    fn usable(&self) -> (Vec<&File>, Vec<&FolderFile>) {
-        self.all.iter().filter(|it| it.item.obstacle.is_none()).map(|it| (it, &it.member)).unzip()
-    }
-
-    fn supplied(&self, problem: &Package) -> Vec<FolderFile> {
-        selection::supplied_by(problem, &self.usable().1, self.config)
+    /// The files that can be read, and the folder that they make.
+    fn usable(&self, problem: &Package) -> (Vec<&File>, Folder<'_>) {
+        let files = self.all.iter().filter(|it| it.item.obstacle.is_none());
+        let (files, all): (_, Vec<_>) = files.map(|it| (it, &it.member)).unzip();
+        (files, Folder::new(all, problem, self.names, self.config))
     }
 
     pub fn select<'f>(&'f self, main: &'f File, problem: &Package) -> Selected<'f> {
-        let (files, members) = self.usable();
-        let Some(index) = main.index_in(&files).filter(|_| main.is_source()) else {
+        let (files, folder) = self.usable(problem);
+        let (&[index], true) = (&File::indices(&[main], &files)[..], main.is_source()) else {
             return Selected { parts: vec![main], others: Vec::new(), root: PathBuf::new() };
         };
-        let found = selection::select(index, &members, &self.supplied(problem));
+        let found = selection::select(index, &folder.all, &folder.supplied);
         let [parts, others] =
             [found.parts, found.others].map(|it| it.iter().map(|&it| files[it]).collect());
         Selected { parts, others, root: found.root }
-    }
-
-    fn parts<'f>(&'f self, main: &'f File) -> Vec<&'f File> {
-        let (files, members) = self.usable();
-        let parts = main.index_in(&files).map(|index| selection::parts(index, &members, &[]));
-        parts.into_iter().flatten().map(|index| files[index]).collect()
     }
 
     pub fn choose(&self, index: usize, problem: &Package) -> Result<Choice<'_>, Refusal<'_>> {
@@ -173,20 +166,10 @@ impl<'a> Files<'a> {
         };
         let is_placed = |file: &File| file.member.problems == [index];
         let sources = those(&|file| is_placed(file) && file.is_source());
-        let supplied = self.supplied(problem);
-        let programs = those(&|file| is_placed(file) && file.member.may_be_main(&supplied));
-        if !programs.is_empty() {
-            let (files, members) = self.usable();
-            let candidates: Vec<_> = programs.iter().filter_map(|it| it.index_in(&files)).collect();
-            let choice = self.one_of(programs, index).or_else(|refusal| {
-                let wanted = selection::wanted_by_grader(&candidates, &members, &supplied);
-                wanted.map(|it| Choice { main: files[it], notes: Vec::new() }).ok_or(refusal)
-            })?;
-            let rival = sources.into_iter().find(|it| self.is_displaced(it, choice.main));
-            return match rival {
-                Some(rival) => Err(several(&[rival, choice.main])),
-                None => Ok(choice),
-            };
+        let (files, folder) = self.usable(problem);
+        let one_of = |these: &[&File]| choice(folder.one_of(&File::indices(these, &files)), &files);
+        if let Some(chosen) = folder.main_file(&File::indices(&sources, &files)) {
+            return choice(chosen, &files);
         }
 
         let archives = self.unreadable.iter().filter(|it| may_be_for(&problems_of(it, self.names)));
@@ -197,7 +180,7 @@ impl<'a> Files<'a> {
         }
         let mut doubts = those(&|file| file.kind == Kind::Unknown || file.member.starts);
         if doubts.is_empty() && !sources.is_empty() {
-            return self.one_of(sources, index);
+            return one_of(&sources);
         }
         let has_source = self.all.iter().any(|file| file.is_source() && !file.member.is_tryout);
         let has_program = self.all.iter().any(|file| file.member.starts && !file.member.is_tryout);
@@ -205,7 +188,7 @@ impl<'a> Files<'a> {
         doubts.extend(tryouts.iter().filter(|it| it.is_source() && (is_placed(it) || !has_source)));
         let executables = those(&|file| is_placed(file) && file.kind == Kind::Executable);
         if doubts.is_empty() && !executables.is_empty() {
-            let mut choice = self.one_of(executables, index)?;
+            let mut choice = one_of(&executables)?;
             choice.notes.push("no source was handed in, so the executable was judged".to_owned());
             return Ok(choice);
         }
@@ -217,24 +200,12 @@ impl<'a> Files<'a> {
                 || self.names.exactly(only.stem()).is_some())
             && possible.is_empty()
         {
-            return self.one_of(doubts, index);
+            return one_of(&doubts);
         }
         // An unnamed binary beside sources is what they were built into.
         let is_binary = |file: &File| matches!(file.kind, Kind::Executable | Kind::Compiled);
         doubts.extend(those(&|file| is_binary(file) && (is_placed(file) || !has_source)));
         Err(self.refusal(&doubts, problem))
-    }
-
-    /// Whether `file` bears the problem's name and may be the answer, which `main` only tries out.
-    fn is_displaced(&self, file: &File, main: &File) -> bool {
-        let is_named = |file: &File| self.names.exactly(file.stem()).is_some();
-        let is_library = names::is_generic(main.stem())
-            || file.member.outline.needs_main && !file.member.outline.has_main;
-        let is_used = || self.parts(main).iter().any(|it| it.item.shown == file.item.shown);
-        let is_accounted_for = || {
-            file.member.starts || file.member.outline.words.is_empty() || is_library && is_used()
-        };
-        is_named(file) && !is_named(main) && !is_accounted_for()
     }
 
     fn refusal<'f>(&self, doubts: &[&'f File], problem: &Package) -> Refusal<'f> {
@@ -260,38 +231,6 @@ impl<'a> Files<'a> {
         Refusal {
             unplaced,
             ..Refusal::new(Status::NotRecognised, format!("{complaints}. {advice}"))
-        }
-    }
-
-    /// Copies count once, and a file named for the problem beats those that do not mention it.
-    fn one_of<'f>(
-        &self,
-        mut files: Vec<&'f File>,
-        problem: usize,
-    ) -> Result<Choice<'f>, Refusal<'f>> {
-        let mut notes = Vec::new();
-        let (named, others): (Vec<&File>, Vec<&File>) =
-            files.iter().partition(|file| self.names.within(file.stem()).contains(&problem));
-        if !others.is_empty() && named.iter().any(|it| self.names.exactly(it.stem()).is_some()) {
-            notes.push(format!(
-                "it bears the problem's name, so it was chosen over {}",
-                shown(&others)
-            ));
-            files = named;
-        }
-        // Equal main files may still differ in the parts beside them.
-        let are_copies = |main: &File, other: &File| {
-            let (own, others) = (self.parts(main), self.parts(other));
-            own.len() == others.len() && own.iter().zip(others).all(|(a, b)| a.has_same_content(b))
-        };
-        match &files[..] {
-            [main, copies @ ..] if copies.iter().all(|copy| are_copies(main, copy)) => {
-                if !copies.is_empty() {
-                    notes.push(format!("the same program is also in {}", shown(copies)));
-                }
-                Ok(Choice { main, notes })
-            }
-            _ => Err(several(&files)),
         }
     }
 }

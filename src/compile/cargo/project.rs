@@ -61,7 +61,7 @@ fn path_dependencies(folder: &Path, table: &Table) -> Vec<PathBuf> {
             .filter_map(|it| {
                 Some(Path::new(it.get("path")?.as_str()?)).filter(|it| it.is_relative())
             })
-            .flat_map(|path| folder.join(path).canonicalize())
+            .flat_map(|path| paths::real(&folder.join(path)))
             .collect(),
         (_, Some(inner)) => path_dependencies(folder, inner),
         (_, None) => Vec::new(),
@@ -72,7 +72,7 @@ fn path_dependencies(folder: &Path, table: &Table) -> Vec<PathBuf> {
 impl Project {
     /// `None` if `source` is no binary of a project, or needs nothing that `rustc` alone lacks.
     pub fn around(source: &Path) -> Result<Option<Self>, Failure> {
-        let source = source.canonicalize()?;
+        let source = paths::real(source)?;
         let Some(home) = source.ancestors().find(|it| it.join(MANIFEST).is_file()) else {
             return Ok(None);
         };

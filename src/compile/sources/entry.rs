@@ -1,6 +1,4 @@
-//! Tells which of several sources starts the program.
-
-use std::path::{Path, PathBuf};
+//! Tells which of the sources in a build is started.
 
 use super::member::{ENTRY_STEMS, FolderFile};
 use super::{SourceFile, Sources};
@@ -11,48 +9,34 @@ impl Sources {
         self.file(&self.main_file).or(self.compiled().next())
     }
 
-    /// The problem's grader, else the source named as the entry, else one with a usual name, else
-    /// one that no other mentions.
-    pub(super) fn choose_main(&mut self, config: &Config, submission_stem: Option<&str>) {
+    /// The problem's grader, else the main file. A folder that is built whole has none, and starts
+    /// a file with a usual name, else one that no other mentions.
+    pub(super) fn choose_start(&mut self, config: &Config, module: Option<&str>) {
         if self.compiled().nth(1).is_none() {
-            let only = self.compiled().next().map(|it| it.name.clone());
-            self.main_file = only.unwrap_or_default();
-            return;
+            return self.main_file = self.compiled().map(|it| &it.name).collect();
         }
-        let read = |is_supplied: bool| -> Vec<_> {
-            let files = self.compiled().filter(|file| file.is_supplied == is_supplied);
-            files
-                .map(|file| {
-                    FolderFile::new(&file.name, "".as_ref(), config).outlined(&file.bytes, config)
-                })
-                .collect()
-        };
-        let (own, supplied) = (read(false), read(true));
-        let own = Vec::from_iter(&own);
-        let all: Vec<_> = own.iter().copied().chain(&supplied).collect();
-        let graders: Vec<_> =
-            supplied.iter().filter(|it| it.is_grader(&own, submission_stem)).collect();
-        if !graders.is_empty() {
-            self.entry = None;
-        }
-        let candidates = if graders.is_empty() { &all } else { &graders };
-        let candidates = || candidates.iter().copied();
-        let named = candidates().find(|it| self.entry.as_deref().map(Path::new) == Some(&it.name));
-        let usual = || {
-            ENTRY_STEMS.iter().find_map(|wanted| {
-                let named = candidates().filter(|file| file.stem().eq_ignore_ascii_case(wanted));
-                named.min_by_key(|file| file.name.iter().count())
-            })
-        };
+        let (supplied, own): (Vec<_>, Vec<_>) = self.compiled().partition(|it| it.is_supplied);
+        let read = |it: &&SourceFile| FolderFile::of_bytes(&it.name, &it.bytes, config);
+        let members: Vec<_> = own.iter().chain(&supplied).map(read).collect();
+        let all = Vec::from_iter(&members);
+        let (own, supplied) = all.split_at(own.len());
+        let graders = Vec::from_iter(supplied.iter().filter(|it| it.is_grader(own, module)));
+        self.entry.take_if(|_| !graders.is_empty());
         let is_mentioned = |file: &FolderFile| {
-            let mut others = all.iter().filter(|other| other.name != file.name);
-            others
-                .any(|it| it.outline.words.contains(file.stem()) || it.outline.imports(file.stem()))
+            all.iter().any(|it| it.name != file.name && it.outline.words.contains(file.stem()))
         };
-        let may_start = |file: &&FolderFile| file.outline.has_main || !file.outline.needs_main;
-        let main = (named.or_else(usual))
-            .or_else(|| candidates().filter(may_start).find(|it| !is_mentioned(it)))
-            .or(candidates().next());
-        self.main_file = main.map_or_else(PathBuf::new, |it| it.name.clone());
+        let rank = |file: &&&FolderFile| {
+            let is_main = self.entry.as_ref().is_some_and(|it| file.name.as_os_str() == &**it);
+            let usual = ENTRY_STEMS.iter().position(|it| it.eq_ignore_ascii_case(file.stem()));
+            let usual = usual.map_or((usize::MAX, 0), |it| (it, file.name.iter().count()));
+            (
+                !graders.iter().any(|it| it.name == file.name),
+                !is_main,
+                usual,
+                !file.starts_among(&all),
+                is_mentioned(file),
+            )
+        };
+        self.main_file = all.iter().min_by_key(rank).iter().map(|it| &it.name).collect();
     }
 }

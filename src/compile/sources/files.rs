@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::main_file::Folder;
 use super::member::{FolderFile, family_of};
-use super::{Part, SourceFile, selection};
+use super::selection::{self, Selection};
+use super::{Part, SourceFile};
 use crate::base::failure::Failure;
 use crate::base::units::ByteSize;
 use crate::base::{paths, text};
@@ -52,7 +54,7 @@ pub fn gather(
         Gathered { entry: code.entry.clone(), is_lone: is_file, ..Gathered::default() };
     // The formats of packages say that a program is all of its folder.
     let problem = problem.filter(|_| !is_file && code.package.is_none());
-    match problem.and_then(|problem| select(builder, code, problem, &listed)) {
+    match problem.map_or(Ok(None), |problem| select(builder, code, problem, &listed))? {
         Some(selected) => {
             let placed = |&index: &usize| {
                 let (name, path) = &listed[index];
@@ -83,43 +85,43 @@ pub fn gather(
     Ok(gathered)
 }
 
-/// `None` where no file is clearly the main one, and the folder is therefore built whole.
+/// `None` for a folder that is built whole.
 fn select(
     builder: &Builder,
     code: &Code,
     problem: &Package,
     listed: &[Listed],
-) -> Option<selection::Selection> {
-    let (config, matcher) = (&builder.config, Matcher::new(&[problem]));
-    let is_problem = |name: &str| matcher.exactly(name).is_some();
+) -> Result<Option<Selection>, Failure> {
+    let (config, names) = (&builder.config, &Matcher::new(&[problem]));
+    let is_problem = |name: &str| names.exactly(name).is_some();
     let mut members: Vec<_> =
         listed.iter().map(|(name, path)| FolderFile::new(name, path, config)).collect();
     if members.iter().filter(|it| it.family.is_some()).count() > selection::MOST_SOURCES {
-        return None;
+        return Ok(None);
     }
     for member in &mut members {
         member.is_tryout =
             member.is_named_as_tryout(is_problem) || member.is_scaffolding(is_problem);
     }
     selection::survey(&mut Vec::from_iter(&mut members), config);
-    let all = Vec::from_iter(&members);
-    let supplied = selection::supplied_by(problem, &all, config);
+    let folder = Folder::new(Vec::from_iter(&members), problem, names, config);
     let family = code.language.as_deref().map(|id| family_of(config.family(id)));
-    let is_candidate = |file: &FolderFile| match &code.entry {
-        Some(entry) => file.name == Path::new(entry),
-        None => {
-            file.may_be_main(&supplied)
-                && !file.is_tryout
-                && family.is_none_or(|it| file.family.as_deref() == Some(it))
-        }
+    let mut sources = Vec::from_iter(0..members.len());
+    sources.retain(|&it| members[it].is_source() && !members[it].is_tryout);
+    sources.retain(|&it| family.is_none() || members[it].family.as_deref() == family);
+    let main = match &code.entry {
+        Some(entry) => members.iter().position(|it| it.name == Path::new(entry)),
+        None => match folder.main_file(&sources).unwrap_or_else(|| folder.one_of(&sources)) {
+            Ok((main, _)) => Some(main),
+            // A problem's own solution may be built whole.
+            Err(several) if several.is_empty() || code.reach.repository.is_some() => None,
+            Err(several) => {
+                let message = format!("it could be any of {}", folder.list(&several));
+                return Err(Failure::missing_tool(message).staff_hint("name the one to judge"));
+            }
+        },
     };
-    let candidates: Vec<_> = (0..all.len()).filter(|&index| is_candidate(all[index])).collect();
-    let named: Vec<_> = candidates.iter().filter(|&&index| is_problem(all[index].stem())).collect();
-    let main = match (&candidates[..], &named[..]) {
-        (&[only], _) | (_, &[&only]) => only,
-        _ => selection::wanted_by_grader(&candidates, &all, &supplied)?,
-    };
-    Some(selection::select(main, &all, &supplied))
+    Ok(main.map(|main| selection::select(main, &folder.all, &folder.supplied)))
 }
 
 pub fn check_size(files: &[SourceFile]) -> Result<(), Failure> {
@@ -150,8 +152,8 @@ fn list(builder: &Builder, code: &Code) -> Result<Vec<Listed>, Failure> {
     if !root.is_dir() {
         return Ok(vec![(text::file_name(root).into(), root.to_path_buf())]);
     }
-    let real_root = root.canonicalize()?;
-    let boundary = code.package.as_ref().unwrap_or(root).canonicalize()?;
+    let real_root = paths::real(root)?;
+    let boundary = paths::real(code.package.as_ref().unwrap_or(root))?;
     let exposure = builder.sandbox.exposure();
     let is_wanted = |path: &Path| {
         path == real_root
@@ -170,7 +172,7 @@ fn list(builder: &Builder, code: &Code) -> Result<Vec<Listed>, Failure> {
         let is_inside = |real: PathBuf| {
             (real.starts_with(&boundary) || code.reach.holds(&real)) && !exposure.hides(&real)
         };
-        if path.is_file() && (!path.is_symlink() || path.canonicalize().is_ok_and(is_inside)) {
+        if path.is_file() && (!path.is_symlink() || paths::real(&path).is_ok_and(is_inside)) {
             files.push((path.strip_prefix(&real_root).unwrap_or(&path).to_path_buf(), path));
         }
         if files.len() > MOST_FILES {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::notebook;
+use super::{files, notebook};
 use crate::base::text;
 use crate::language::config::Config;
 use crate::language::lexer::Outline;
@@ -51,15 +51,15 @@ impl FolderFile {
         Self { name: name.into(), path: path.into(), family, ..Self::default() }
     }
 
-    pub(super) fn outlined(self, bytes: &[u8], config: &Config) -> Self {
-        let source = text::utf8(bytes);
-        Self { outline: Outline::of(&source, config.syntax_of(&self.name)), ..self }
+    pub(super) fn of_bytes(name: &Path, bytes: &[u8], config: &Config) -> Self {
+        let outline = Outline::of(&text::utf8(bytes), config.syntax_of(name));
+        Self { outline, ..Self::new(name, "".as_ref(), config) }
     }
 
     pub(super) fn read_outline(&mut self, config: &Config) {
         let start = notebook::code_in(&self.name, &self.path)
             .map_or_else(|| start_of(&self.path, OUTLINED_BYTES).unwrap_or_default(), Vec::from);
-        *self = std::mem::take(self).outlined(&start, config);
+        self.outline = Self::of_bytes(&self.name, &start, config).outline;
     }
 
     /// Whether an IDE or a build tool made or needs it. `is_problem` tells a problem's name.
@@ -104,6 +104,31 @@ impl FolderFile {
                 || own.iter().filter(|it| it.family == self.family).any(calls))
     }
 
+    /// Whether this file of the problem's asks for `file` by name.
+    pub(super) fn loads(&self, file: &Self) -> bool {
+        let Outline { needs_main, words, .. } = &self.outline;
+        match &self.tested_module {
+            Some(_) if *needs_main => !file.outline.defined.is_disjoint(words),
+            Some(module) => module == file.stem(),
+            None => self.outline.imports(file.stem()),
+        }
+    }
+
+    /// Whether it is a program, and not a part of another.
+    pub(super) fn starts_among(&self, all: &[&Self]) -> bool {
+        let Outline { needs_main, has_main, words, .. } = &self.outline;
+        self.is_source()
+            && if *needs_main { *has_main } else { !words.is_empty() }
+            && self.stem() != "__init__"
+            && !all.iter().any(|other| self.is_part_of(other))
+    }
+
+    pub(super) fn is_copy_of(&self, other: &Self) -> bool {
+        let content = |file: &Self| files::read(&file.path).ok();
+        self.name.extension() == other.name.extension()
+            && content(self).is_some_and(|own| Some(own) == content(other))
+    }
+
     /// Under a grader any source may be the answer, and one with `main` only tries that out.
     pub fn may_be_main(&self, supplied: &[Self]) -> bool {
         self.starts
@@ -130,7 +155,7 @@ impl FolderFile {
         self.family.is_some() && !is_header(&self.name)
     }
 
-    pub(super) fn is_part_of(&self, other: &Self) -> bool {
+    fn is_part_of(&self, other: &Self) -> bool {
         let is_used = match self.family.as_deref() {
             Some("c") => other.outline.included.iter().any(|it| it == self.file_name()),
             // A class may have a `main` of its own, to try it out.
@@ -196,6 +221,11 @@ pub(super) fn family_of(language: &str) -> &str {
 pub(super) fn is_named_by(included: &str, file: &Path) -> bool {
     let wanted = included.rsplit(['/', '\\']).next().unwrap_or_default();
     file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(wanted))
+}
+
+/// Whether a name says nothing of the student or the problem.
+pub fn is_generic(stem: &str) -> bool {
+    is_among("main src sol solution program answer code index include lib", stem)
 }
 
 pub fn is_among(list: &str, word: &str) -> bool {

@@ -4,6 +4,7 @@ mod entry;
 mod files;
 mod includes;
 mod language;
+pub mod main_file;
 pub mod member;
 pub mod notebook;
 mod own_files;
@@ -20,9 +21,11 @@ use super::{BuildFor, Builder};
 use crate::base::failure::Failure;
 use crate::base::message::Note;
 use crate::base::text;
+use crate::language::lexer::{Outline, Syntax};
 use crate::problem::{Code, Include, Package, is_header};
 
 pub use files::{check_size, read as read_file};
+pub use includes::with_included;
 
 const SCRIPTS: [&str; 2] = ["build", "run"];
 
@@ -65,6 +68,10 @@ impl SourceFile {
     /// A file that the compiler may read, but is not told to compile.
     pub fn supplied(name: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
         Self { name: name.into(), bytes, part: Part::Header, is_supplied: true }
+    }
+
+    fn outline(&self, syntax: &Syntax) -> Outline {
+        Outline::of(&String::from_utf8_lossy(&self.bytes), syntax)
     }
 
     /// It is part of the program's own code.
@@ -122,7 +129,7 @@ impl Sources {
             purpose.problem.and_then(|it| it.running.output_file.as_deref()).map(Path::new);
         sources.files.retain(|file| file.part != Part::Data || output != Some(&file.name));
         if submission_stem.is_some() {
-            sources.choose_main(&builder.config, None);
+            sources.choose_start(&builder.config, None);
         }
         sources.rename(builder, &language, include, is_lone);
         if let Some(include) = include {
@@ -134,8 +141,8 @@ impl Sources {
         if needs_grader && !sources.compiled().any(|file| file.is_supplied) {
             return Err(Failure::submission(format!("this problem has no grader for {family}")));
         }
-        sources.follow_includes(&builder.config);
-        sources.choose_main(&builder.config, submission_stem);
+        sources.follow_includes(builder.config.syntax_of_language(&language))?;
+        sources.choose_start(&builder.config, submission_stem);
         if sources.compiled().next().is_none() {
             return Err(Failure::submission(format!("the folder holds no {language} source")));
         }

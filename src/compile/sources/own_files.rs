@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
+use super::includes::follow;
 use super::{SourceFile, Sources, files};
 use crate::base::failure::Failure;
 use crate::base::paths;
 use crate::base::text;
 use crate::compile::Builder;
-use crate::language::lexer::Outline;
 use crate::problem::{self, Code, is_header};
 
 /// In a problem, these folders hold what a submission must not see.
@@ -21,18 +21,16 @@ const FOLDER_MODULES: [&str; 3] = ["__init__", "mod", "index"];
 /// The real path of `folder/written`, if that is a source or a header that `code` may use.
 /// In a folder that the user named, a header needs no extension, as with `<atcoder/all>`.
 pub fn usable(builder: &Builder, code: &Code, folder: &Path, written: &Path) -> Option<PathBuf> {
-    let real = folder
-        .join(written)
-        .canonicalize()
+    let real = paths::real(&folder.join(written))
         .ok()
         .filter(|it| it.is_file() && written.is_relative())?;
-    let own = code.path.canonicalize().ok()?;
+    let own = paths::real(&code.path).ok()?;
     let home = if own.is_dir() { &own } else { own.parent()? };
     let named = code
         .reach
         .include_folders
         .iter()
-        .flat_map(|it| it.canonicalize())
+        .flat_map(|it| paths::real(it))
         .find(|it| real.starts_with(it));
     let is_code = builder.config.language_of(&real).is_some()
         || is_header(&real)
@@ -40,11 +38,7 @@ pub fn usable(builder: &Builder, code: &Code, folder: &Path, written: &Path) -> 
             .extension()
             .map_or(named.is_some(), |it| INCLUDED_EXTENSIONS.iter().any(|known| it == *known));
     let start = named.as_deref().or_else(|| home.ancestors().find(|it| real.starts_with(it)))?;
-    let is_hidden = |path: &Path| {
-        path.components().any(
-            |it| matches!(it, Component::Normal(name) if name.as_encoded_bytes().starts_with(b".")),
-        )
-    };
+    let is_hidden = |path: &Path| path.ancestors().any(paths::is_clutter);
     let is_secret = |folder: &Path| {
         SECRET_FOLDERS.contains(&text::folded(&text::file_name(folder)).as_str())
             && folder.parent().is_some_and(problem::is_problem)
@@ -70,23 +64,14 @@ impl Sources {
         };
         let home = Path::new(".").join(&code.path).with_file_name("");
         let mut tried: HashSet<_> = self.files.iter().map(|file| file.name.clone()).collect();
-        let mut next = 0;
-        while let Some(user) = self.files.get(next) {
-            next += 1;
-            let outline = Outline::of(
-                &String::from_utf8_lossy(&user.bytes),
-                config.syntax_of_language(language),
-            );
+        let syntax = config.syntax_of_language(language);
+        follow(&mut self.files, syntax, &|_| true, &mut |files, user, outline| {
+            let (user, mut added) = (&files[user], Vec::new());
             let mut modules = outline.modules;
             if config.languages[language].jvm {
                 // `javac` looks for any class that a source names.
-                modules.extend(
-                    outline
-                        .words
-                        .difference(&outline.defined)
-                        .filter(|it| it.starts_with(char::is_uppercase))
-                        .cloned(),
-                );
+                let named = outline.words.difference(&outline.defined);
+                modules.extend(named.filter(|it| it.starts_with(char::is_uppercase)).cloned());
             }
             let folders =
                 [user.name.with_file_name(""), user.name.with_extension(""), PathBuf::new()];
@@ -109,12 +94,11 @@ impl Sources {
                 };
                 let mut file = SourceFile::supplied(name, files::read(&real)?);
                 file.repair(builder.encoding);
-                self.files.push(file);
+                added.push(file);
                 self.followed.push(real);
-                files::check_size(&self.files)?;
             }
-        }
-        Ok(())
+            Ok(added)
+        })
     }
 }
 

@@ -7,12 +7,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::includes::follow;
 use super::{SourceFile, Sources, files, own_files};
 use crate::base::failure::Failure;
 use crate::base::paths;
 use crate::base::text;
 use crate::compile::Builder;
-use crate::language::lexer::Outline;
 use crate::problem::{Code, Package, is_header};
 
 impl Sources {
@@ -32,28 +32,19 @@ impl Sources {
             supplied.map(|(name, _)| name.as_path()).filter(|_| code.reach.is_personal).collect();
         let is_c =
             |name: &Path| is_header(name) || matches!(config.language_of(name), Some("c" | "cpp"));
-        // Files that are yet to be read for includes: the position, and where it lies on disk.
-        let mut pending: Vec<_> = (self.files.iter().enumerate())
-            .filter(|(_, file)| is_c(&file.name))
-            .map(|(index, file)| (index, path_of(code, &file.name)))
-            .collect();
-        let mut copies = HashMap::<PathBuf, String>::new();
-        while let Some((index, path)) = pending.pop() {
-            let user = self.files[index].name.clone();
-            let outline = Outline::of(
-                &String::from_utf8_lossy(&self.files[index].bytes),
-                config.syntax_of_language("cpp"),
-            );
-            let quoted = outline
-                .included
-                .into_iter()
-                .map(|name| (format!("\"{name}\""), name, Some(&*path)));
+        let mut places: Vec<_> = self.files.iter().map(|it| path_of(code, &it.name)).collect();
+        let (mut copies, syntax) =
+            (HashMap::<PathBuf, String>::new(), config.syntax_of_language("cpp"));
+        follow(&mut self.files, syntax, &|it| is_c(&it.name), &mut |files, index, outline| {
+            let (user, path, mut added) = (&mut files[index], places[index].clone(), Vec::new());
+            let quoted =
+                outline.included.into_iter().map(|it| (format!("\"{it}\""), it, Some(&*path)));
             let searched = outline.searched.into_iter().filter(|_| code.reach.is_personal);
             for (written, included, beside) in
-                quoted.chain(searched.map(|name| (format!("<{name}>"), name, None)))
+                quoted.chain(searched.map(|it| (format!("<{it}>"), it, None)))
             {
-                let is_at_hand = own.contains(&user)
-                    && own.contains(&user.with_file_name(&included))
+                let is_at_hand = own.contains(&user.name)
+                    && own.contains(&user.name.with_file_name(&included))
                     || supplied.contains(Path::new(&included));
                 let Some(found) = find(builder, code, beside, &included).filter(|_| !is_at_hand)
                 else {
@@ -70,18 +61,17 @@ impl Sources {
                         .map_or_else(|| files::read(&found), |(_, text)| Ok(text.clone().into()))?;
                     let name = format!("included-{}-{}", copies.len() + 1, text::file_name(&found));
                     self.renames.push((name.clone(), text::file_name(&found)));
-                    pending.push((self.files.len(), found.clone()));
-                    self.files.push(SourceFile::supplied(&name, bytes));
-                    files::check_size(&self.files)?;
+                    places.push(found.clone());
+                    added.push(SourceFile::supplied(&name, bytes));
                     self.followed.extend(code.reach.is_personal.then(|| found.clone()));
                     copies.insert(found.clone(), name);
                 }
-                let upwards = "../".repeat(user.components().count() - 1);
-                let bytes = &mut self.files[index].bytes;
-                *bytes = redirected(bytes, &written, &format!("\"{upwards}{}\"", copies[&found]));
+                let upwards = "../".repeat(user.name.components().count() - 1);
+                user.bytes =
+                    redirected(&user.bytes, &written, &format!("\"{upwards}{}\"", copies[&found]));
             }
-        }
-        Ok(())
+            Ok(added)
+        })
     }
 }
 
@@ -97,7 +87,7 @@ fn path_of(code: &Code, name: &Path) -> PathBuf {
 fn find(builder: &Builder, code: &Code, user: Option<&Path>, included: &str) -> Option<PathBuf> {
     let users = user
         .into_iter()
-        .flat_map(|it| [Path::new(".").join(it)].into_iter().chain(it.canonicalize()));
+        .flat_map(|it| [Path::new(".").join(it)].into_iter().chain(paths::real(it)));
     users
         .map(|it| it.with_file_name("."))
         .chain(code.reach.include_folders.iter().cloned())
@@ -110,7 +100,7 @@ fn find(builder: &Builder, code: &Code, user: Option<&Path>, included: &str) -> 
             if code.reach.made_headers.iter().any(|(at, _)| *at == place) {
                 return Some(place);
             }
-            place.canonicalize().ok().filter(|real| real.is_file() && code.reach.holds(real))
+            paths::real(&place).ok().filter(|real| real.is_file() && code.reach.holds(real))
         })
 }
 

@@ -7,7 +7,6 @@ use super::{Part, SourceFile, Sources};
 use crate::base::message::Note;
 use crate::base::text;
 use crate::compile::Builder;
-use crate::language::lexer::Outline;
 use crate::problem::Include;
 
 impl Sources {
@@ -24,6 +23,7 @@ impl Sources {
         let config = &builder.config;
         let extension =
             config.languages.get(config.family(language)).and_then(|it| it.extensions.first());
+        let syntax = config.syntax_of_language(language);
         let is_jvm = config.languages[language].jvm;
         let lone_stem = match include {
             Some(include) => include.submission_stem.as_deref(),
@@ -34,13 +34,7 @@ impl Sources {
             self.files.iter().filter(is_code).map(|it| it.name.clone()).collect();
         let mut under_old_names = Vec::new();
         for file in self.files.iter_mut().filter(|file| file.part == Part::Source) {
-            let outline = || {
-                Outline::of(
-                    &String::from_utf8_lossy(&file.bytes),
-                    config.syntax_of_language(language),
-                )
-            };
-            let class = is_jvm.then(|| outline().public_type).flatten();
+            let class = is_jvm.then(|| file.outline(syntax).public_type).flatten();
             let is_known_by_name = is_lone || !is_jvm && file.name == self.main_file;
             let Some(stem) = class.as_deref().or(lone_stem.filter(|_| is_known_by_name)) else {
                 continue;

@@ -1,17 +1,14 @@
-//! Tells which files of a submission's folder make up its program. `run` and `grade` both ask
-//! here, so that one folder gets one verdict.
+//! Tells which files of a submission's folder make up its program.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::member::FolderFile;
-use super::{notebook, unit_tests};
+use super::notebook;
 use crate::base::text;
 use crate::base::units::ByteSize;
 use crate::language::config::Config;
-use crate::language::lexer::Outline;
-use crate::problem::Package;
 
 /// Every source is compared with every other, so a folder with more is not looked into.
 pub const MOST_SOURCES: usize = 500;
@@ -43,51 +40,9 @@ pub fn survey(members: &mut [&mut FolderFile], config: &Config) {
     for member in members.iter_mut().filter(|it| it.family.is_some()) {
         member.read_outline(config);
     }
-    for index in 0..members.len() {
-        let file = &members[index];
-        let Outline { needs_main, has_main, words, .. } = &file.outline;
-        members[index].starts = file.is_source()
-            && if *needs_main { *has_main } else { !words.is_empty() }
-            && file.stem() != "__init__"
-            && !members.iter().any(|other| file.is_part_of(other));
-    }
-}
-
-/// What the problem builds with each submission, which may use parts that the main file does not.
-pub fn supplied_by(problem: &Package, own: &[&FolderFile], config: &Config) -> Vec<FolderFile> {
-    let mut members = unit_tests::members(problem, config);
-    for include in &problem.building.includes {
-        let files = include.files.iter().map(|(name, path)| FolderFile::new(name, path, config));
-        for mut member in files.filter(FolderFile::is_source) {
-            member.read_outline(config);
-            member.starts = member.is_grader(own, include.submission_stem.as_deref());
-            members.push(member);
-        }
-    }
-    members
-}
-
-/// Of several candidates for the main file, the one that the problem's grader settles on.
-pub fn wanted_by_grader(
-    candidates: &[usize],
-    all: &[&FolderFile],
-    supplied: &[FolderFile],
-) -> Option<usize> {
-    if let Some(tested) = unit_tests::wanted(candidates, all, supplied) {
-        return Some(tested);
-    }
-    let graders = || supplied.iter().filter(|it| it.starts);
-    let mut imported = candidates.iter().filter(|&&index| {
-        graders().any(|it| it.family == all[index].family && it.outline.imports(all[index].stem()))
-    });
-    if let (Some(&only), None) = (imported.next(), imported.next()) {
-        return Some(only);
-    }
-    // Where all are parts of one compiled program, it does not matter which is called its main.
-    let first = *candidates.iter().find(|&&it| all[it].outline.needs_main && !all[it].starts)?;
-    let parts = parts(first, all, supplied);
-    let is_one_program = candidates.iter().all(|it| all[*it].starts || parts.contains(it));
-    (is_one_program && graders().any(|it| it.family == all[first].family)).then_some(first)
+    let all = Vec::from_iter(members.iter().map(|it| &**it));
+    let starts = Vec::from_iter(all.iter().map(|it| it.starts_among(&all)));
+    members.iter_mut().zip(starts).for_each(|(member, starts)| member.starts = starts);
 }
 
 /// The member `main` and then all that it uses, so that a stray broken file spoils no build. Of

@@ -4,7 +4,6 @@ use super::member::FolderFile;
 use super::{Part, SourceFile, Sources};
 use crate::base::failure::Failure;
 use crate::language::config::Config;
-use crate::language::lexer::Outline;
 use crate::problem::Package;
 
 impl Sources {
@@ -23,9 +22,7 @@ impl Sources {
         self.is_library = problem.tests.iter().all(|test| test.unit.is_some());
         // The student's own JUnit tests would not compile, as the submission is built without it.
         let is_junit = |file: &SourceFile| {
-            let source = String::from_utf8_lossy(&file.bytes);
-            file.part == Part::Source
-                && Outline::of(&source, config.syntax_of(&file.name)).imports("junit")
+            file.part == Part::Source && file.outline(config.syntax_of(&file.name)).imports("junit")
         };
         if !self.compiled().all(is_junit) {
             self.files.retain(|file| !is_junit(file));
@@ -40,30 +37,7 @@ pub(super) fn members(problem: &Package, config: &Config) -> Vec<FolderFile> {
     let members = tests.files.iter().map(|file| FolderFile {
         starts: true,
         tested_module: Some(tests.module.clone()),
-        ..FolderFile::new(file.name.as_ref(), &file.path, config).outlined(&file.bytes, config)
+        ..FolderFile::of_bytes(file.name.as_ref(), &file.bytes, config)
     });
     members.collect()
-}
-
-/// Of several candidates for the main file, one that the tests use and that has no rival.
-pub(super) fn wanted(
-    candidates: &[usize],
-    all: &[&FolderFile],
-    supplied: &[FolderFile],
-) -> Option<usize> {
-    let is_tested = |file: &FolderFile| {
-        let mut tests = supplied.iter().filter(|it| it.family == file.family);
-        tests.any(|test| match &test.tested_module {
-            Some(_) if test.outline.needs_main => {
-                file.outline.defined.iter().any(|name| test.outline.words.contains(name))
-            }
-            module => module.as_deref() == Some(file.stem()),
-        })
-    };
-    let tested: Vec<_> = candidates.iter().copied().filter(|&it| is_tested(all[it])).collect();
-    let are_rivals = |a: &FolderFile, b: &FolderFile| {
-        a.stem() == b.stem() || a.outline.defined.contains(b.stem())
-    };
-    let has_rival = |&a: &usize| tested.iter().any(|&b| a != b && are_rivals(all[a], all[b]));
-    tested.first().copied().filter(|_| !tested.iter().any(has_rival))
 }

@@ -12,7 +12,7 @@ use super::settings::Settings;
 use super::{Contents, Lack, statements};
 use crate::base::paths;
 use crate::base::paths::is_clutter;
-use crate::base::text;
+use crate::compile::sources;
 use crate::engine::{Case, Ready};
 use crate::problem::{self, Checker, Code, ExitStatus, Origin, Package, Source};
 
@@ -151,20 +151,11 @@ impl Writer<'_> {
             .follow_links(true)
             .into_iter()
             .filter_entry(|it| !is_clutter(it.path()));
-        let mut sources = String::new();
-        for entry in own {
-            let file = entry?.into_path();
-            if file.is_file() {
-                sources += &text::read_settings(&file).unwrap_or_default();
-                self.copy(&file)?;
-            }
-        }
+        let mut files = own.map(|it| Ok(it?.into_path())).collect::<io::Result<Vec<_>>>()?;
+        files.retain(|it| it.is_file());
         // Any other header beside it may belong to a solution.
-        let mut headers: Vec<_> = support.iter().collect();
-        while let Some(at) = headers.iter().position(|it| sources.contains(&text::file_name(it))) {
-            let header = headers.swap_remove(at);
-            sources += &text::read_settings(header).unwrap_or_default();
-            self.copy(header)?;
+        for file in sources::with_included(&files, support)? {
+            self.copy(&file)?;
         }
         Ok(place.display().to_string())
     }
