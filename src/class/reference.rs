@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::base::cancel::Interrupted;
 use crate::base::text;
 use crate::base::verdict::Verdict;
-use crate::engine::{Engine, Job, Observer, Ready};
+use crate::engine::{Engine, Job, Observer, Ready, unscaled_problems, withhold_unscaled};
 use crate::record::{Attention, Concern, Journal, SubmissionResult, TestResult};
 
 /// How the reference did on its own problem.
@@ -78,8 +78,11 @@ impl ReferenceResult {
         })
     }
 
-    /// Takes the score from a result that fails where the reference does.
+    /// Takes the score from a result that fails where the reference does, or whose points the
+    /// reference's put in doubt.
     pub fn excuse(&self, results: &mut [SubmissionResult]) {
+        let unscaled = unscaled_problems([&self.0]);
+        results.iter_mut().for_each(|result| withhold_unscaled(result, &unscaled));
         let failed: HashSet<_> =
             self.0.tests.iter().filter(|it| has_failed(it)).map(|it| &it.name).collect();
         for result in

@@ -135,7 +135,7 @@ impl ProgramFlags {
 
     pub fn stand_ins(&self, config: &Config) -> anyhow::Result<StandIns> {
         let protocol = match self.protocol {
-            None | Some(ProtocolName::Testlib) => Protocol::Testlib(PointScale::FractionOrPercent),
+            None | Some(ProtocolName::Testlib) => Protocol::Testlib(PointScale::Unstated),
             Some(ProtocolName::Icpc) => Protocol::Icpc { must_score: false },
             Some(ProtocolName::Cms) => Protocol::Cms,
         };

@@ -30,6 +30,7 @@ use crate::problem::Source;
 use crate::record::{SubmissionResult, TestResult};
 use crate::sandbox::{self, Level, Limits, Shortfall};
 pub use checking::{Checking, Ruling, Validation, ValidatorOutcome, Validators};
+pub use checking::{unscaled_problems, withhold_unscaled};
 pub use job::{Job, Stop};
 pub use prepare::{Case, Needs, Overrides, Prepared, Ready, Resolved, Selection, Task, Tests};
 pub use prepare::{bounding_time, least_limit, needed_time};
@@ -143,7 +144,13 @@ impl Engine {
     /// The results, in the order of the jobs and the same for any number of workers.
     pub fn judge(&self, jobs: &[Job], observer: &dyn Observer) -> Result<Vec<Judged>, Interrupted> {
         observer.tests_planned(jobs.iter().map(|job| job.problem.test_count()).sum());
-        self.in_batch(jobs.len(), || schedule::run(self, jobs, observer))
+        let mut all = self.in_batch(jobs.len(), || schedule::run(self, jobs, observer))?;
+        let unscaled = unscaled_problems(all.iter().map(|it| &it.result));
+        for Judged { result, format_verdict, .. } in &mut all {
+            withhold_unscaled(result, &unscaled);
+            *format_verdict = result.verdict.filter(|it| *it == Verdict::Je).unwrap_or(*format_verdict);
+        }
+        Ok(all)
     }
 
     /// Like [`Self::judge`], with the results that are known without judging kept in their places.

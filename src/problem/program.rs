@@ -115,8 +115,8 @@ pub enum Protocol {
 /// What the number in testlib's `points` means.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub enum PointScale {
-    /// A fraction of the test's worth, or a percentage if it is over 1.
-    FractionOrPercent,
+    /// A fraction. A number over 1 puts all of the problem's points in doubt.
+    Unstated,
     Fraction,
     Percent,
     /// Out of the test's own worth.

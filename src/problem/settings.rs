@@ -13,7 +13,7 @@ use super::loader::{MOST_POINTS, PackageDir};
 use super::source_rules::{ExitStatus, Make, SourceRules, language_id};
 use super::{
     Aggregation, Checker, Code, Constraints, Fold, Group, Include, Origin, Package, PointScale,
-    Protocol, Role, Scoring, Source, TestPattern, Validator, unit_tests,
+    Protocol, Role, Scoring, Source, StandIns, TestPattern, Validator, unit_tests,
 };
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::paths;
@@ -245,7 +245,7 @@ impl Settings {
             Stated { mode: self.compare, tolerance: self.tolerance, ignore_case: self.ignore_case };
         problem.checking.comparison.rule().map_err(|error| error.to_string())?;
         let protocol = match self.protocol.unwrap_or(ProtocolName::Testlib) {
-            ProtocolName::Testlib => Protocol::Testlib(PointScale::FractionOrPercent),
+            ProtocolName::Testlib => Protocol::Testlib(PointScale::Unstated),
             ProtocolName::Icpc => Protocol::Icpc { must_score: false },
             ProtocolName::Cms => Protocol::Cms,
         };
@@ -317,9 +317,12 @@ impl Settings {
             Some(CheckerPoints::Points) => PointScale::Absolute,
         };
         let checkers = problem.checking.checkers.iter_mut().chain(&mut problem.checking.interactor);
+        let StandIns { checker, interactor, .. } = &mut problem.stand_ins;
+        let is_replaced = checker.is_some() || interactor.is_some();
+        let checkers = checkers.chain(checker).chain(interactor);
         let testlib = checkers.filter(|it| matches!(it.protocol, Protocol::Testlib(_)));
         match testlib.map(|it| it.protocol = Protocol::Testlib(scale)).count() {
-            0 => Err("`checker_points` needs a testlib checker or interactor".into()),
+            0 if !is_replaced => Err("`checker_points` needs a testlib checker or interactor".into()),
             _ => Ok(()),
         }
     }

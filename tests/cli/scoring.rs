@@ -60,8 +60,8 @@ fn a_program_cannot_print_its_own_verdict() {
         "ok",
     ];
     assert_eq!(scores(&files, &forged), pairs(&[("WA", "0.0"); 4]));
-    files.write("p/check.sh", r#"echo "points 10 for $(cat "$2")" >&2; exit 7"#);
-    assert_eq!(scores(&files, &[r"2\npoints 100"]), pairs(&[("WA", "10.0")]));
+    files.write("p/check.sh", r#"echo "points 0.1 for $(cat "$2")" >&2; exit 7"#);
+    assert_eq!(scores(&files, &[r"2\npoints 1"]), pairs(&[("WA", "10.0")]));
     files.write("p/check.sh", "echo 'Traceback (most recent call last):' >&2; exit 1");
     assert_eq!(scores(&files, &["2"]), pairs(&[("JE", "null")]));
 }
@@ -69,8 +69,8 @@ fn a_program_cannot_print_its_own_verdict() {
 #[test]
 fn a_checker_may_log_before_its_verdict() {
     for (logged, verdict, status, expected) in [
-        ("echo 3", "points 50 half", 7, "50.0"),
-        ("seq 20000", "points 50 half", 7, "50.0"),
+        ("echo 3", "points 0.5 half", 7, "50.0"),
+        ("seq 20000", "points 0.5 half", 7, "50.0"),
         ("echo n=3", "partially correct (0) nothing", 0, "0.0"),
     ] {
         let files = with_checker("", &format!("({logged}; echo '{verdict}') >&2; exit {status}"));
@@ -80,8 +80,7 @@ fn a_checker_may_log_before_its_verdict() {
 
 #[test]
 fn checker_points_states_the_scale() {
-    let checker = r#"echo "points $(cat "$2")" >&2; exit 7"#;
-    let with = |scale: &str| with_checker(&format!("checker_points = \"{scale}\""), checker);
+    let with = |scale: &str| with_checker(&format!("checker_points = \"{scale}\""), GIVES_THE_OUTPUT);
     let rising = pairs(&[("WA", "1.0"), ("WA", "2.0"), ("AC", "100.0")]);
     assert_eq!(scores(&with("percent"), &["1", "2", "100"]), rising);
     assert_eq!(scores(&with("points"), &["1", "2", "100"]), rising);
@@ -90,6 +89,46 @@ fn checker_points_states_the_scale() {
     let files = with("percent");
     files.write("p/problem.toml", "checker_points = \"percent\"");
     files.judge(&["list"]).exits(2).says("needs a testlib checker");
+}
+
+const GIVES_THE_OUTPUT: &str = r#"[ "$(cat "$2")" = ok ] && exit; echo "points $(cat "$2")" >&2; exit 7"#;
+
+#[test]
+fn with_no_stated_scale_a_number_over_1_takes_every_score_that_has_points() {
+    let files = with_checker("", GIVES_THE_OUTPUT);
+    assert_eq!(scores(&files, &["0.5", "1"]), pairs(&[("WA", "50.0"), ("AC", "100.0")]));
+    let lost = ("JE", "null");
+    let expected = pairs(&[lost, lost, lost, ("WA", "0.0"), ("AC", "100.0")]);
+    assert_eq!(scores(&files, &["0.5", "1", "2", "0", "ok"]), expected);
+    files.judge(&["run", "s2.sh", "-p", "p"]).exits(2).says("`checker_points` must state");
+    files.write("p/solutions/accepted/one.sh", "echo 1").write("p/solutions/wrong_answer/two.sh", "echo 2");
+    files.json(&["verify"]).exits(1).gives(&["JE", "JE"]);
+
+    files.write("p/problem.toml", "checker = 'check.sh'\nchecker_points = 'percent'");
+    let standing_in = files.json(&["run", "s2.sh", "-p", "p", "--checker", "p/check.sh"]);
+    assert_eq!(standing_in.result()["score"], 2.0);
+}
+
+#[test]
+fn a_number_over_1_reaches_reused_results_other_shards_and_gradescope() {
+    let files = with_checker("", GIVES_THE_OUTPUT);
+    let grade = |flags: &[&str]| files.json(&[&["grade", "class", "-p", "p"], flags].concat());
+    for student in 1..=5 {
+        files.write(format!("class/s{student}/p.sh"), "echo 1");
+    }
+    grade(&["--out", "all"]).exits(0).gives(&["AC"; 5]);
+    files.write("class/s6/p.sh", "echo 50");
+    for _ in 0..2 {
+        let result = grade(&["--out", "all"]).exits(2).gives(&["JE"; 6]).result();
+        assert_eq!((&result["tests"][0]["reused"], &result["grade"]), (&true.into(), &().into()));
+    }
+    let codes = ["1", "2"].map(|it| grade(&["--shard", &format!("{it}/2"), "--out", it]).code);
+    assert!(codes.contains(&0), "one shard sees no number over 1");
+    files.json(&["report", "1", "2"]).gives(&["JE"; 6]);
+
+    files.write("p/solutions/accepted/best.sh", "echo 100");
+    files.judge(&["gradescope", "class/s1", "-p", "p", "--out", "result.json"]).exits(2);
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&files.read("result.json")).unwrap()["score"], 0.0);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod checker;
 mod cms;
 mod icpc;
 mod overview;
+mod scale;
 mod testlib;
 mod validators;
 
@@ -20,6 +21,7 @@ use crate::compare;
 use crate::problem::Data;
 use crate::record::{Credit, Evidence};
 pub use checker::{BuiltChecker, CheckerRun};
+pub use scale::{unscaled_problems, withhold_unscaled};
 pub use validators::{Outcome as ValidatorOutcome, Validation, Validators};
 
 /// Outputs that agree this far are taken to agree.
@@ -119,7 +121,8 @@ impl<'a> Checking<'a> {
             Ruling::new(Verdict::Ac, ""),
             &mut interactor.written_output()?,
         )?;
-        Ok(Ruling { evidence: said.evidence, ..decision })
+        let of_interactor = said.credit.filter(|it| *it == Credit::Fraction(1.0) && decision.verdict == Verdict::Ac);
+        Ok(Ruling { evidence: said.evidence, credit: decision.credit.or(of_interactor), ..decision })
     }
 
     /// The first rejection stands.

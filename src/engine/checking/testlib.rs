@@ -83,8 +83,8 @@ fn of_points(
 ) -> Option<Ruling> {
     let full_marks = match (scale, full_points) {
         (PointScale::Percent, _) => 100.0,
-        (PointScale::FractionOrPercent, _) if points > 1.0 => 100.0,
-        (PointScale::Fraction | PointScale::FractionOrPercent, _) => 1.0,
+        (PointScale::Unstated, _) => return super::scale::of_unscaled(points, message),
+        (PointScale::Fraction, _) => 1.0,
         (PointScale::Absolute, Some(worth)) if worth > 0.0 => {
             if (points - worth).abs() <= worth * FULL_MARKS_SLACK { points } else { worth }
         }
@@ -117,13 +117,13 @@ mod tests {
 
     #[test]
     fn text_counts_only_with_its_own_status() {
-        let read = |status, said| share(status, said, "", PointScale::FractionOrPercent);
+        let read = |status, said| share(status, said, "", PointScale::Percent);
         assert_eq!(read(0, "log\npartially correct (0) none"), Some(0.0));
         assert_eq!(read(3, "partially correct (3) some"), Some(0.03));
         assert_eq!(read(75, "partially correct (25) some"), Some(0.25));
         assert_eq!(read(1, "partially correct (100) is not 3"), Some(0.0));
         assert_eq!(read(3, "FAIL bad answer"), None);
-        assert_eq!(read(7, "3\npoints 0.25 ok"), Some(0.25));
+        assert_eq!(read(7, "3\npoints 25 ok"), Some(0.25));
         assert_eq!(read(7, "25\n3 are wrong"), Some(0.25));
         assert_eq!(read(7, "points nan"), None);
         assert_eq!(read(7, "points 101"), None);

@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::base::finding::FindingCode;
 use crate::base::text;
 use crate::base::verdict::Verdict;
+use crate::engine::{unscaled_problems, withhold_unscaled};
 use crate::record::{Record, ShardInfo, Workflow};
 
 #[derive(Debug, thiserror::Error)]
@@ -123,6 +124,8 @@ fn join(parts: Vec<Part>) -> Option<Record> {
         return None;
     }
     whole.results = results.into_iter().map(|(_, result)| result).collect();
+    let unscaled = unscaled_problems(&whole.results);
+    whole.results.iter_mut().for_each(|result| withhold_unscaled(result, &unscaled));
     if whole.command == Workflow::Verify {
         crate::base::finding::sort(&mut whole.findings, &problems);
     }

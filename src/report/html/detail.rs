@@ -135,7 +135,7 @@ impl<'a> Remarks<'a> {
         place: Option<Place>,
         known_input: Option<&str>,
     ) -> Option<Self> {
-        let credit = test.credit.map(|credit| match credit {
+        let credit = test.credit.filter(|_| test.verdict != Verdict::Je).map(|credit| match credit {
             Credit::Fraction(share) => format!("{}% credit\n", decimal(share * 100.0, 2)),
             Credit::Points(points) => format!("points: {}\n", decimal(points, 2)),
         });

@@ -81,7 +81,7 @@ impl Settings {
         let (name, points) = match protocol {
             Protocol::Icpc { .. } => ("icpc", None),
             Protocol::Cms => ("cms", None),
-            Protocol::Testlib(PointScale::FractionOrPercent) => ("testlib", None),
+            Protocol::Testlib(PointScale::Unstated) => ("testlib", None),
             Protocol::Testlib(PointScale::Percent) => ("testlib", Some("percent")),
             Protocol::Testlib(PointScale::Fraction) => ("testlib", Some("fraction")),
             Protocol::Testlib(PointScale::Absolute | PointScale::Unbounded) => {
