@@ -226,6 +226,12 @@ pub fn check_test_count(count: usize, path: &Path) -> Loaded<()> {
     if count > MOST_TESTS { Err(too_large(path, MOST_TESTS, "tests")) } else { Ok(()) }
 }
 
+/// A warning if the input that would follow a package's last test is there.
+pub fn unlisted_input(path: &Path, list: &str) -> Option<Finding> {
+    let message = format!("{list} does not list this test, so it is never run");
+    path.is_file().then(|| FindingCode::UnusedFile.at(path, message).hint("List it, or remove it."))
+}
+
 pub fn missing_input(path: &Path) -> Finding {
     FindingCode::MissingInput.at(path, "this test's input is missing")
 }

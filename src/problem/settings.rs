@@ -3,7 +3,7 @@
 mod generate;
 mod solutions;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
@@ -152,14 +152,31 @@ impl Name {
 
 pub fn apply(problem: &mut Package) -> Result<(), Box<Finding>> {
     let path = problem.root.join(FILE_NAME);
-    if !path.exists() {
-        return Ok(());
+    if path.exists() {
+        lay_over(problem, &path)?;
     }
+    problem.report_all(ungrouped_tests(problem));
+    Ok(())
+}
+
+/// A program could fail them and still get full marks.
+fn ungrouped_tests(problem: &Package) -> Option<Finding> {
+    let Scoring::Groups(groups, _) = &problem.worth.scoring else { return None };
+    let grouped: HashSet<_> = groups.iter().flat_map(|group| &group.tests).collect();
+    let tests = problem.tests.iter().enumerate();
+    let outside = tests.filter(|(index, test)| !test.visible && !grouped.contains(index));
+    let (names, code) = (text::list(outside.map(|(_, test)| &test.name)), FindingCode::UngroupedTest);
+    let is_meant = problem.allowed_warnings.iter().any(|it| it == code.name());
+    let message = format!("these hidden tests are in no group, so they would change no score: {names}");
+    (!names.is_empty() && !is_meant && !problem.unit_tests.await_listing()).then(|| code.at(&problem.root, message))
+}
+
+fn lay_over(problem: &mut Package, path: &Path) -> Result<(), Box<Finding>> {
     let bad = |(line, message)| {
-        let finding = FindingCode::BadSettings.at(&path, message).at_line(line);
+        let finding = FindingCode::BadSettings.at(path, message).at_line(line);
         Box::new(finding)
     };
-    let written = text::read_settings(&path).map_err(|cause| Finding::unreadable(&path, cause))?;
+    let written = text::read_settings(path).map_err(|cause| Finding::unreadable(path, cause))?;
     let settings: Settings = text::parse_toml(&written).map_err(bad)?;
     settings.apply_basics(problem);
     let dir = PackageDir::of(problem)?;

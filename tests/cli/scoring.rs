@@ -229,3 +229,38 @@ fn endless_queries_are_the_submissions_fault_but_an_endless_interactor_is_not() 
     files.write("p/talk.sh", "for _ in $(seq 400); do sleep 0.05; echo no; done");
     files.json(&["run", "once.sh", "-p", "p"]).gives(&["JE"]);
 }
+
+#[test]
+fn a_hidden_test_in_no_group_is_an_error_unless_it_is_allowed() {
+    let (files, group) = (Workspace::new(), "[[groups]]\nname = 'a'\ntests = ['a*']\npoints = 100");
+    files.tests("p", &[("a1", "1\n", "1\n"), ("sample1", "2\n", "2\n")]).write("class/s1/p.sh", ECHO);
+    let grade = || files.json(&["grade", "class", "-p", "p", "--out", "out"]);
+    files.write("p/problem.toml", group);
+    grade().exits(0).gives(&["AC"]);
+
+    files.tests("p", &[("tricky", "3\n", "4\n")]);
+    assert!(grade().exits(2).says("no score: tricky").gives(&["JE"]).result()["grade"].is_null());
+    files.judge(&["verify", "-p", "p"]).exits(1).says("ungrouped-test");
+    files.judge(&["handout", "-p", "p", "--out", "kit.zip"]).exits(2).says("tricky");
+    files.judge(&["run", "class/s1/p.sh", "-p", "p", "--test", "a1"]).exits(2);
+
+    files.write("p/problem.toml", format!("allow = ['ungrouped-test']\n{group}"));
+    assert_eq!(grade().exits(0).gives(&["WA"]).result()["grade"], 100.0);
+}
+
+#[test]
+fn a_polygon_test_that_was_forgotten_is_named() {
+    let (grouped, worth_some) = (r#"group="1" points="5""#, r#"points="5""#);
+    for (first, second, code) in [
+        (grouped, r#"points="0.0""#, 2),
+        (worth_some, "", 2),
+        (grouped, r#"sample="true""#, 0),
+        (grouped, worth_some, 0),
+        (worth_some, r#"points="0""#, 0),
+        (r#"group="1""#, "", 0),
+    ] {
+        let outcome = polygon("", &[(first, "1"), (second, "2")], "").judge(&["list"]);
+        assert_eq!(outcome.exits(code).stderr.contains("ungrouped-test"), code == 2);
+    }
+    polygon("", &[("", "1")], "").write("p/tests/2", "2").judge(&["list"]).exits(0).says("never run");
+}

@@ -62,6 +62,9 @@ finding_codes! {
     LfsPointer "lfs-pointer" Error SomeTests "Run `git lfs pull`; in CI, check out with LFS on.",
     EmptyGroup "empty-group" Error SomeTests
         "`judge list --tests` shows the names that its patterns must match.",
+    UngroupedTest "ungrouped-test" Error SomeTests
+        "Put each in a group. If they are meant to score nothing, add allow = [\"ungrouped-test\"] to \
+         problem.toml.",
     GroupCycle "group-cycle" Error SomeTests "Drop one of them.",
     UnreachableScore "unreachable-score" Warning Problem "Correct the points or the total.",
     NoSecretTests "no-secret-tests" Warning Problem "",

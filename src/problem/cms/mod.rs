@@ -146,5 +146,7 @@ fn add_tests(problem: &mut Package, dir: &PackageDir, yaml: &Node, plan: &TestLi
             ..Test::default()
         });
     }
+    let next = dir.root.join(format!("input/input{}.txt", plan.recipes.len()));
+    problem.report_all(loader::unlisted_input(&next, "the task"));
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::xml::Element;
 use crate::problem::loader::{self, Loaded};
 use crate::problem::{
-    Aggregation, Dependency, Fold, Group, Package, PointScale, Protocol, Scoring,
+    Aggregation, Dependency, Fold, Group, Package, PointScale, Protocol, Scoring, Test,
 };
 
 const UNGROUPED: &str = "ungrouped";
@@ -13,8 +13,13 @@ const UNGROUPED: &str = "ungrouped";
 pub fn load(problem: &mut Package, testset: Element) -> Loaded<()> {
     let mut groups: Vec<Group> = Vec::new();
     let mut index_of = HashMap::new();
-    for (test, element) in testset.all("tests/test").into_iter().enumerate() {
-        let name = element.attribute("group").unwrap_or(UNGROUPED);
+    let elements = testset.all("tests/test");
+    let has_groups = elements.iter().any(|it| it.attribute("group").is_some());
+    for (test, element) in elements.into_iter().enumerate() {
+        // Polygon writes 0 points for a test that was forgotten, which among groups states nothing.
+        let Test { points, visible, .. } = problem.tests[test];
+        let is_placed = visible || points.is_some_and(|it| it > 0.0 || !has_groups);
+        let Some(name) = element.attribute("group").or(is_placed.then_some(UNGROUPED)) else { continue };
         let index = *index_of.entry(name).or_insert(groups.len());
         if index == groups.len() {
             let (name, aggregation) = (name.to_owned(), Aggregation::Sum);

@@ -51,6 +51,8 @@ pub fn load(
             ..Test::default()
         });
     }
+    let next = inputs.path(dir, problem.tests.len() + 1).ok();
+    problem.report_all(next.and_then(|path| loader::unlisted_input(&path, "problem.xml")));
     Ok(())
 }
 
