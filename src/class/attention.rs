@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::causes;
 use super::intake::{Found, Work};
+use crate::base::sheet;
 use crate::base::verdict::Verdict;
 use crate::problem::Package;
 use crate::record::{Attention, Concern, Record, Status};
@@ -154,9 +155,5 @@ pub(super) fn of_work(work: &Work, problems: &[Arc<Package>]) -> Vec<Attention> 
 
 /// A row for the teacher to add to `decisions.csv`, from its cells up to `file`, under its header.
 pub fn decision_row(cells: [&str; 6]) -> String {
-    let quoted = cells.map(|cell| match cell.contains([',', '"', '\n', '\r']) {
-        true => format!("\"{}\"", cell.replace('"', "\"\"")),
-        false => cell.to_owned(),
-    });
-    format!("{DECISIONS_HEADER}\n{},", quoted.join(","))
+    format!("{DECISIONS_HEADER}\n{},", sheet::line(&cells.map(str::to_owned)))
 }

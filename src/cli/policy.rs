@@ -7,16 +7,14 @@ use encoding_rs::Encoding;
 
 use super::output;
 use crate::base::paths;
+use crate::base::sheet::Sheet;
 use crate::base::text;
-use crate::base::units::ByteSize;
 use crate::class::gradebook::{Assignment, Decisions, Gradebook, Misfit, Policy};
 use crate::class::intake::ChosenFile;
-use crate::class::roster;
 use crate::record::{PolicyFiles, Record, Student};
 
 pub const ASSIGNMENT_FILE: &str = "assignment.toml";
 const DECISIONS_FILE: &str = "decisions.csv";
-const LARGEST_DECISIONS: ByteSize = ByteSize::mib(64);
 const MOST_MISTAKES_SHOWN: usize = 10;
 
 #[derive(clap::Args, Default)]
@@ -120,7 +118,8 @@ fn lookalike(name: &str) -> Option<String> {
     let names = std::fs::read_dir(".").ok()?.flatten().map(|it| text::file_name(&it.path()));
     let is_like = |it: &String| {
         let folded = text::folded(it);
-        endings.contains(&folded) || name == DECISIONS_FILE && folded == "decisions.xlsx"
+        endings.contains(&folded)
+            || name == DECISIONS_FILE && ["decisions.xlsx", "decisions.ods"].contains(&&*folded)
     };
     names.filter(is_like).min()
 }
@@ -131,11 +130,8 @@ pub fn read_assignment(path: &Path) -> anyhow::Result<Assignment> {
 }
 
 fn read_decisions(path: &Path, encoding: &'static Encoding) -> anyhow::Result<Decisions> {
-    let attempt = || {
-        let bytes = text::read_bytes(path, LARGEST_DECISIONS)?;
-        anyhow::Ok(Decisions::parse(&roster::decoded(&bytes, encoding)?.0)?)
-    };
-    attempt().with_context(|| format!("cannot use {}", path.display()))
+    let decisions = Sheet::read(path, encoding).and_then(Decisions::parse);
+    decisions.with_context(|| format!("cannot use {}", path.display()))
 }
 
 impl LoadedPolicy {

@@ -3,65 +3,47 @@
 use std::io::{self, Write};
 
 use super::inert;
+use crate::base::sheet;
 use crate::record::Record;
 
-#[derive(Default, serde::Serialize)]
-struct Row {
-    problem: String,
-    /// For a finding, its file.
-    submission: String,
-    student: Option<String>,
-    language: Option<String>,
-    /// For a finding, its level.
-    status: String,
-    /// For a finding, its code.
-    verdict: Option<String>,
-    score: Option<f64>,
-    max_score: Option<f64>,
-    passed: Option<usize>,
-    tests: Option<usize>,
-    cpu_ms: Option<crate::record::Millis>,
-    memory_kib: Option<u64>,
-    as_expected: Option<bool>,
-    sandbox: String,
-    message: String,
-}
+const HEADER: &str = "problem,submission,student,language,status,verdict,score,max_score,passed,\
+                      tests,cpu_ms,memory_kib,as_expected,sandbox,message";
 
 pub fn write(record: &Record, out: &mut dyn Write) -> io::Result<()> {
-    let results = record.results.iter().map(|result| Row {
-        problem: text_cell(&result.problem),
-        submission: text_cell(&result.submission),
-        student: result.student.as_deref().map(text_cell),
-        language: result.language.as_deref().map(text_cell),
-        status: serde_json::json!(result.status).as_str().unwrap_or_default().to_owned(),
-        verdict: result.verdict.map(|verdict| verdict.to_string()),
-        score: result.score,
-        max_score: Some(result.max_score),
-        passed: Some(result.passed()),
-        tests: Some(result.tests.len()),
-        cpu_ms: result.slowest().map(Into::into),
-        memory_kib: result.peak_memory().map(|size| size.as_kib()),
-        as_expected: result.as_expected,
-        message: text_cell(result.message.lines().next().unwrap_or_default()),
-        ..Row::default()
-    });
-    let findings = record.findings.iter().map(|finding| Row {
-        problem: text_cell(&finding.problem),
-        submission: text_cell(&finding.path),
-        status: finding.level.to_string(),
-        verdict: Some(finding.code.to_string()),
-        message: text_cell(finding.message.lines().next().unwrap_or_default()),
-        ..Row::default()
-    });
-    let mut writer = csv::Writer::from_writer(out);
-    for row in results.chain(findings) {
-        writer.serialize(Row { sandbox: record.sandbox.to_string(), ..row })?;
+    let number = |value: Option<f64>| value.map(|it| format!("{it:?}")).unwrap_or_default();
+    writeln!(out, "{HEADER}")?;
+    let mut write_row = |mut cells: Vec<String>, message: &str| {
+        cells.resize(HEADER.split(',').count() - 2, String::new());
+        cells.push(record.sandbox.to_string());
+        cells.push(text_cell(message.lines().next().unwrap_or_default()));
+        writeln!(out, "{}", sheet::line(&cells))
+    };
+    for result in &record.results {
+        let cells = vec![
+            text_cell(&result.problem),
+            text_cell(&result.submission),
+            text_cell(result.student.as_deref().unwrap_or_default()),
+            text_cell(result.language.as_deref().unwrap_or_default()),
+            serde_json::json!(result.status).as_str().unwrap_or_default().to_owned(),
+            result.verdict.map(|it| it.to_string()).unwrap_or_default(),
+            number(result.score),
+            number(Some(result.max_score)),
+            result.passed().to_string(),
+            result.tests.len().to_string(),
+            number(result.slowest().map(|it| it.as_micros() as f64 / 1000.0)),
+            result.peak_memory().map(|it| it.as_kib().to_string()).unwrap_or_default(),
+            result.as_expected.map(|it| it.to_string()).unwrap_or_default(),
+        ];
+        write_row(cells, &result.message)?;
     }
-    writer.flush()
+    for it in &record.findings {
+        let cells = [&it.problem, &it.path, "", "", &it.level.to_string(), it.code.name()];
+        write_row(cells.map(text_cell).into(), &it.message)?;
+    }
+    Ok(())
 }
 
-/// Text that a spreadsheet will not take for a formula.
+/// Text that neither a terminal nor a spreadsheet will act on.
 pub fn text_cell(text: &str) -> String {
-    let text = inert::line(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+    sheet::guarded(&inert::line(text))
 }

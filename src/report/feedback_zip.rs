@@ -1,12 +1,10 @@
 //! `feedback.zip`: the feedback pages, under the names by which Moodle hands them out.
 
 use std::collections::BTreeMap;
-use std::io::{self, Cursor, Write};
-
-use zip::write::SimpleFileOptions;
-use zip::{DateTime, ZipWriter};
+use std::io::{self, Write};
 
 use super::feedback;
+use crate::base::archive::Packer;
 use crate::class::gradebook::{Gradebook, Row};
 use crate::record::{Student, SubmissionResult};
 
@@ -23,9 +21,7 @@ pub fn write(book: &Gradebook, out: &mut dyn Write) -> io::Result<()> {
             readers.entry(importable(folder)).or_default().push(row);
         }
     }
-    // With no time in it, the same grades give the same bytes.
-    let options = SimpleFileOptions::default().last_modified_time(DateTime::default());
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let mut zip = Packer::new("")?;
     for (folder, rows) in readers {
         let page = match rows[..] {
             [row] if row.student.team.is_none() || !is_teams(&folder, row) => {
@@ -33,10 +29,9 @@ pub fn write(book: &Gradebook, out: &mut dyn Write) -> io::Result<()> {
             }
             _ => team_page(&rows)?,
         };
-        zip.start_file(format!("{folder}/{PAGE}"), options.compression_level(Some(2)))?;
-        zip.write_all(page.as_bytes())?;
+        zip.start(&format!("{folder}/{PAGE}"))?.write_all(page.as_bytes())?;
     }
-    out.write_all(zip.finish()?.get_ref())
+    zip.finish(out)
 }
 
 /// Moodle takes the second `_` field for the id, so the name before it may hold none.

@@ -7,6 +7,7 @@ use super::csv::text_cell;
 use super::terminal::grid::Align::{Attached, Left, Name, Right};
 use super::terminal::grid::{Cell, Grid};
 use super::terminal::style::{self, BOLD, CYAN, DIM, paragraph};
+use crate::base::sheet;
 use crate::base::text::count;
 use crate::record::{Lines, Match, SimilarPair, Similarity, Student};
 
@@ -14,19 +15,14 @@ const BAR_WIDTH: usize = 8;
 const CAUTION: &str = "Similar does not mean copied: read both programs. The report of `judge grade` shows them side by side.";
 
 pub fn write_csv(found: &[Similarity], out: &mut dyn Write) -> io::Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(["problem", "a", "b", "score"])?;
+    writeln!(out, "problem,a,b,score")?;
     for Similarity { problem, pairs, .. } in found {
         for pair in pairs {
-            let row = (text_cell(problem), text_cell(&pair.a), text_cell(&pair.b), pair.score);
-            // The library's own conversion would hide that a pipe was closed.
-            writer.serialize(row).map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(cause) => cause,
-                other => io::Error::other(format!("{other:?}")),
-            })?;
+            let names = [problem, &pair.a, &pair.b].map(|it| text_cell(it));
+            writeln!(out, "{},{:?}", sheet::line(&names), pair.score)?;
         }
     }
-    writer.flush()
+    Ok(())
 }
 
 pub fn draw(found: &[Similarity], students: &[&Student], width: usize) -> String {

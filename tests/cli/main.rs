@@ -78,5 +78,6 @@ mod verdicts;
 mod verify;
 mod warm_builds;
 mod watch;
+mod workbooks;
 mod worksheets;
 mod zipped;

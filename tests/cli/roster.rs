@@ -91,7 +91,9 @@ fn a_roster_that_would_give_wrong_grades_is_refused() {
         ("t1\nt2\n", "no id in roster.csv"),
         ("s1\ns2\ns1\n", "lines 1 and 3"),
         ("id\ns1\n2.02E+11\n", "rounded"),
-        ("id,name\ns1,\"One\n", "line 2 is never closed"),
+        ("id,name\ns1,\"One\n", "line 2: a quote is never closed"),
+        ("id,name\ns1,\"One\ns2,\"Two\"\n", "line 2: text follows the quote"),
+        ("Username,Lab [Punkte: 1.000 Punkte] |7\ns1,\n", "thousands or decimals"),
         ("", "lists no student"),
     ] {
         with_roster(&files, roster, &[]).exits(2).says(complaint);

@@ -99,11 +99,27 @@ fn a_path_or_link_that_leads_outside_refuses_the_zip() {
 }
 
 #[test]
-fn unflagged_names_are_read_in_the_chosen_encoding() {
-    let mut bytes = zip("", &[("@@@@.in", b""), ("@@@@.out", b"")]);
-    while let Some(at) = bytes.windows(5).position(|window| window == b"@@@@.") {
-        bytes[at..at + 4].copy_from_slice(b"\xbf\xb9\xc1\xa6");
+fn unflagged_names_are_utf8_if_they_can_be_and_else_in_the_chosen_encoding() {
+    // The bytes of 치 in its code page happen to be valid UTF-8.
+    let korean = |name| encoding_rs::EUC_KR.encode(name).0.into_owned();
+    for (first, second) in [
+        ("자료".into(), "치".into()),
+        (korean("자료"), korean("치")),
+        (korean("자료"), "치".into()),
+    ] {
+        let stems: [Vec<u8>; 2] = [first, second];
+        let [a, b] =
+            [("@", &stems[0]), ("%", &stems[1])].map(|(mark, stem)| mark.repeat(stem.len()));
+        let names = [format!("{a}.in"), format!("{a}.out"), format!("{b}.in"), format!("{b}.out")];
+        let mut bytes = zip("", &names.each_ref().map(|name| (name.as_str(), &b""[..])));
+        for (marks, stem) in [a, b].iter().zip(&stems) {
+            let marks = format!("{marks}.");
+            while let Some(at) = bytes.windows(marks.len()).position(|it| it == marks.as_bytes()) {
+                bytes[at..at + stem.len()].copy_from_slice(stem);
+            }
+        }
+        let workspace = Workspace::new();
+        let outcome = workspace.write("p.zip", bytes).json(&["list", "--encoding", "cp949"]);
+        outcome.exits(0).says("자료.in").says("치.in");
     }
-    let workspace = Workspace::new();
-    workspace.write("p.zip", bytes).json(&["list", "--encoding", "cp949"]).exits(0).says("예제.in");
 }

@@ -93,14 +93,13 @@ impl<'a> Extraction<'a> {
                     refused(written, ArchiveError::Twice(name), budget)?
                 }
                 (_, Entry::Faulty(error)) => refused(written, error, budget)?,
-                (_, Entry::Other) => budget.spend_entry().map(|()| (name, Extracted::Other))?,
-                (_, Entry::File(mut content, size)) => {
+                (_, Entry::Link(_) | Entry::Other) => {
+                    budget.spend_entry().map(|()| (name, Extracted::Other))?
+                }
+                (_, Entry::File { content, size, .. }) => {
                     budget.spend_entry()?;
                     let path = folder.join(budget.entries.to_string());
-                    let admitted = budget.admit(&name, size);
-                    match admitted
-                        .and_then(|()| write_file(&mut content, &path, &name, false, budget))
-                    {
+                    match write_file(content, size, &path, &name, false, budget) {
                         Ok(()) => (name, Extracted::File(path)),
                         Err(error @ (ArchiveError::Unwritable(..) | ArchiveError::TooLarge(_))) => {
                             return Err(error);

@@ -1,26 +1,27 @@
 //! Opens archives that nobody has vouched for: a problem's zip file as a tree of folders, and
-//! students' zip and tar files through an [`Extraction`].
+//! students' zip and tar files through an [`Extraction`]. A [`Packer`] writes a zip file.
 //!
 //! Links are made last, after every file and folder, so nothing is ever written through one.
 
 mod extract;
+mod pack;
 mod scan;
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufReader, Read};
+use std::fs::{self, OpenOptions};
+use std::io::{self, Read};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
-use zip::ZipArchive;
 use zip::result::ZipError;
 
 use crate::base::paths;
 use crate::base::text;
 use crate::base::units::ByteSize;
 pub use extract::{Extracted, Extraction, Treatment};
+pub use pack::Packer;
+use scan::{Entry, decode_name, open_zip, scan_zip};
 
-const UTF_8_NAME_FLAG: u16 = 1 << 11;
 const LONGEST_LINK: u64 = 4096;
 const DEEPEST_ENTRY: usize = 64;
 
@@ -96,7 +97,7 @@ impl Budget {
     }
 }
 
-/// Unpacks `zip` into `folder`, which must be new or empty. Names that are not flagged as UTF-8 are
+/// Unpacks `zip` into `folder`, which must be new or empty. Names that are not UTF-8 are
 /// in `encoding`. A link that leads outside refuses the archive. After an error the folder may hold
 /// some of the files, but no link.
 pub fn unpack(
@@ -105,30 +106,29 @@ pub fn unpack(
     encoding: &'static Encoding,
     budget: &mut Budget,
 ) -> Result<(), ArchiveError> {
-    let mut archive = open(zip)?;
     fs::create_dir_all(folder).map_err(|cause| write_error(Path::new("."), cause))?;
     let mut pending_links = Vec::new();
-    for (index, name) in decoded_names(&archive, encoding)?.iter().enumerate() {
-        let Some(relative) = place_of(name)? else { continue };
-        if name.ends_with('/') {
-            make_folders(folder, &relative, budget)?;
-            continue;
+    let is_wanted = |name: &str| !matches!(place_of(name), Ok(None));
+    scan_zip(zip, encoding, &is_wanted, &mut |name, entry| {
+        let Some(relative) = place_of(name)? else { return Ok(()) };
+        if let Entry::Folder = entry {
+            return make_folders(folder, &relative, budget);
         }
         budget.spend_entry()?;
         make_folders(folder, relative.parent().unwrap_or(Path::new("")), budget)?;
-        let mut entry = archive.by_index(index)?;
-        if entry.is_symlink() {
-            let mut target = Vec::new();
-            let read = entry.by_ref().take(LONGEST_LINK).read_to_end(&mut target);
-            read.map_err(|cause| ArchiveError::Damaged(name.clone(), cause))?;
-            let target = decode(&target, entry.flags().as_u16(), encoding);
-            pending_links.push((relative, PathBuf::from(target)));
-        } else {
-            budget.admit(name, entry.size())?;
-            let is_executable = entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
-            write_file(&mut entry, &folder.join(&relative), name, is_executable, budget)?;
+        match entry {
+            Entry::File { content, size, is_program } => {
+                write_file(content, size, &folder.join(&relative), name, is_program, budget)?;
+            }
+            Entry::Link(content) => {
+                let target = decode_name(&start_of(content, LONGEST_LINK, name)?, encoding, false);
+                pending_links.push((relative, PathBuf::from(target)));
+            }
+            Entry::Faulty(error) => return Err(error),
+            _ => {}
         }
-    }
+        Ok(())
+    })?;
     make_links(folder, &pending_links).inspect_err(|_| {
         let made = pending_links.iter().map(|(link, _)| folder.join(link));
         made.filter(|link| link.is_symlink()).for_each(|link| drop(fs::remove_file(link)));
@@ -137,33 +137,43 @@ pub fn unpack(
 
 /// The names of the files in `zip`, as [`unpack`] would give them, without unpacking any.
 pub fn file_names(zip: &Path, encoding: &'static Encoding) -> Result<Vec<String>, ArchiveError> {
-    let mut names = decoded_names(&open(zip)?, encoding)?;
-    names.retain(|name| !name.ends_with('/') && !paths::is_below_system_name(name));
+    let mut names = Vec::new();
+    scan_zip(zip, encoding, &|_| false, &mut |name, _| {
+        let is_file = !name.ends_with('/') && !paths::is_below_system_name(name);
+        names.extend(is_file.then(|| name.to_owned()));
+        Ok(())
+    })?;
     Ok(names)
 }
 
-fn open(zip: &Path) -> Result<ZipArchive<BufReader<File>>, ZipError> {
-    // Opening a named pipe would wait for ever.
-    if !zip.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a plain file").into());
-    }
-    ZipArchive::new(BufReader::new(File::open(zip)?))
+/// The contents of the wanted files in `zip`, which may come to `limit` in all.
+pub fn read(
+    zip: &Path,
+    is_wanted: &dyn Fn(&str) -> bool,
+    limit: ByteSize,
+) -> Result<Vec<Vec<u8>>, ArchiveError> {
+    let (mut files, mut left) = (Vec::new(), limit.as_bytes());
+    scan_zip(zip, UTF_8, is_wanted, &mut |name, entry| match entry {
+        Entry::File { content, .. } => {
+            let bytes = start_of(content, left + 1, name)?;
+            left = left.checked_sub(bytes.len() as u64).ok_or(ArchiveError::TooLarge(limit))?;
+            files.push(bytes);
+            Ok(())
+        }
+        Entry::Faulty(error) => Err(error),
+        _ => Ok(()),
+    })?;
+    Ok(files)
 }
 
-fn decoded_names(
-    archive: &ZipArchive<BufReader<File>>,
-    encoding: &'static Encoding,
-) -> Result<Vec<String>, ZipError> {
-    let entries = (0..archive.len()).map(|index| archive.by_index_data(index));
-    entries
-        .map(|entry| entry.map(|it| decode(it.name_raw(), it.flags().as_u16(), encoding)))
-        .collect()
+pub fn comment(zip: &Path) -> Option<Vec<u8>> {
+    Some(open_zip(zip).ok()?.comment().to_vec())
 }
 
-/// Backslashes are replaced after decoding, as the second byte of a character can look like one.
-fn decode(raw: &[u8], flags: u16, encoding: &'static Encoding) -> String {
-    let encoding = if flags & UTF_8_NAME_FLAG == 0 { encoding } else { UTF_8 };
-    text::composed(&encoding.decode_without_bom_handling(raw).0).replace('\\', "/")
+fn start_of(content: &mut dyn Read, most: u64, name: &str) -> Result<Vec<u8>, ArchiveError> {
+    let mut bytes = Vec::new();
+    let read = content.take(most).read_to_end(&mut bytes);
+    read.map(|_| bytes).map_err(|cause| ArchiveError::Damaged(name.to_owned(), cause))
 }
 
 /// Where an entry goes, if it is wanted.
@@ -195,12 +205,14 @@ fn make_folders(base: &Path, relative: &Path, budget: &mut Budget) -> Result<(),
 
 /// The size that an entry states may be a lie, so the bytes are counted as they come.
 fn write_file(
-    content: &mut impl Read,
+    content: &mut dyn Read,
+    stated_size: u64,
     path: &Path,
     name: &str,
     is_executable: bool,
     budget: &mut Budget,
 ) -> Result<(), ArchiveError> {
+    budget.admit(name, stated_size)?;
     let mut options = OpenOptions::new();
     options.write(true).create_new(true).mode(if is_executable { 0o755 } else { 0o644 });
     let mut file = options.open(path).map_err(|it| write_error(name.as_ref(), it))?;
@@ -254,7 +266,7 @@ mod tests {
     /// Holds a file of 600 bytes and a link to it.
     fn sample(folder: &Path) -> PathBuf {
         let path = folder.join("sample.zip");
-        let mut writer = zip::ZipWriter::new(File::create(&path).unwrap());
+        let mut writer = zip::ZipWriter::new(fs::File::create(&path).unwrap());
         writer.start_file("file", SimpleFileOptions::default()).unwrap();
         writer.write_all(&[0; 600]).unwrap();
         writer.add_symlink("link", "file", SimpleFileOptions::default()).unwrap();
@@ -291,8 +303,8 @@ mod tests {
 
     #[test]
     fn a_name_is_decoded_before_it_is_split() {
-        assert_eq!(decode(b"\x95\x5c\\a", 0, encoding_rs::SHIFT_JIS), "表/a");
+        assert_eq!(decode_name(b"\x95\x5c\\a", encoding_rs::SHIFT_JIS, true), "表/a");
         let decomposed = "\u{1112}\u{1169}\u{11bc}".as_bytes();
-        assert_eq!(decode(decomposed, UTF_8_NAME_FLAG, encoding_rs::GBK), "홍");
+        assert_eq!(decode_name(decomposed, encoding_rs::GBK, true), "홍");
     }
 }

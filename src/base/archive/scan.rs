@@ -5,13 +5,16 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
+use zip::ZipArchive;
+use zip::result::ZipError;
 
-use super::{ArchiveError, decoded_names, open};
+use super::ArchiveError;
 use crate::base::text;
 use crate::base::units::ByteSize;
 
+const UTF_8_NAME_FLAG: u16 = 1 << 11;
 const GZIP_START: &[u8] = b"\x1f\x8b";
 const TAR_MARK: (usize, &[u8]) = (257, b"ustar");
 /// The library holds an entry's headers in memory, however long they claim to be.
@@ -27,9 +30,15 @@ pub enum Format {
 
 pub enum Entry<'a> {
     Folder,
-    /// With the size that it states.
-    File(&'a mut dyn Read, u64),
-    /// A link or a special file.
+    /// The size is the one that it states.
+    File {
+        content: &'a mut dyn Read,
+        size: u64,
+        is_program: bool,
+    },
+    /// A zip's link, whose content is its target.
+    Link(&'a mut dyn Read),
+    /// A tar file's link or special file.
     Other,
     /// It was not wanted.
     Unread,
@@ -76,44 +85,19 @@ impl Archive<'_> {
         visit: &mut Visit,
     ) -> Result<(), ArchiveError> {
         if self.format == Format::Zip {
-            return self.scan_zip(is_wanted, visit);
+            return scan_zip(self.path, self.encoding, is_wanted, visit);
         }
-        let file = BufReader::new(File::open(self.path).map_err(ArchiveError::UnreadableTar)?);
+        let mut file = BufReader::new(File::open(self.path).map_err(ArchiveError::UnreadableTar)?);
         if self.format == Format::GzippedTar {
-            self.scan_tar(MultiGzDecoder::new(file), is_wanted, visit)
+            self.scan_tar(&mut MultiGzDecoder::new(file), is_wanted, visit)
         } else {
-            self.scan_tar(file, is_wanted, visit)
+            self.scan_tar(&mut file, is_wanted, visit)
         }
-    }
-
-    fn scan_zip(
-        &self,
-        is_wanted: &dyn Fn(&str) -> bool,
-        visit: &mut Visit,
-    ) -> Result<(), ArchiveError> {
-        let mut archive = open(self.path)?;
-        for (index, name) in decoded_names(&archive, self.encoding)?.iter().enumerate() {
-            if !is_wanted(name) {
-                visit(name, Entry::Unread)?;
-            } else if name.ends_with('/') {
-                visit(name, Entry::Folder)?;
-            } else {
-                match archive.by_index(index) {
-                    Ok(entry) if entry.is_symlink() => visit(name, Entry::Other)?,
-                    Ok(mut entry) => {
-                        let size = entry.size();
-                        visit(name, Entry::File(&mut entry, size))?;
-                    }
-                    Err(error) => visit(name, Entry::Faulty(error.into()))?,
-                }
-            }
-        }
-        Ok(())
     }
 
     fn scan_tar(
         &self,
-        stream: impl Read,
+        stream: &mut dyn Read,
         is_wanted: &dyn Fn(&str) -> bool,
         visit: &mut Visit,
     ) -> Result<(), ArchiveError> {
@@ -133,9 +117,7 @@ impl Archive<'_> {
                 if kind.is_gnu_sparse() { entry.header().entry_size().unwrap_or(0) } else { size };
             end.set(entry.raw_file_position() + stored.min(size) + LONGEST_TAR_HEADERS.as_bytes());
 
-            let raw = entry.path_bytes();
-            let decoded = text::decode(&raw, self.encoding).text;
-            let mut name = text::composed(&decoded).replace('\\', "/");
+            let mut name = decode_name(&entry.path_bytes(), self.encoding, false);
             if kind.is_dir() && !name.ends_with('/') {
                 name.push('/');
             }
@@ -146,7 +128,7 @@ impl Archive<'_> {
             } else if name.ends_with('/') {
                 visit(&name, Entry::Folder)?;
             } else if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
-                visit(&name, Entry::File(&mut entry, size))?;
+                visit(&name, Entry::File { content: &mut entry, size, is_program: false })?;
             } else {
                 visit(&name, Entry::Other)?;
             }
@@ -157,14 +139,66 @@ impl Archive<'_> {
     }
 }
 
+pub fn open_zip(path: &Path) -> Result<ZipArchive<BufReader<File>>, ZipError> {
+    // Opening a named pipe would wait for ever.
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a plain file").into());
+    }
+    ZipArchive::new(BufReader::new(File::open(path)?))
+}
+
+pub fn scan_zip(
+    path: &Path,
+    encoding: &'static Encoding,
+    is_wanted: &dyn Fn(&str) -> bool,
+    visit: &mut Visit,
+) -> Result<(), ArchiveError> {
+    let mut archive = open_zip(path)?;
+    let mut entries = (0..archive.len()).flat_map(|index| archive.by_index_data(index));
+    let uses_code_page = entries.any(|it| str::from_utf8(it.name_raw()).is_err());
+    for index in 0..archive.len() {
+        let listed = archive.by_index_data(index)?;
+        let is_flagged = listed.flags().as_u16() & UTF_8_NAME_FLAG != 0;
+        let name = &decode_name(listed.name_raw(), encoding, uses_code_page && !is_flagged);
+        if !is_wanted(name) {
+            visit(name, Entry::Unread)?;
+        } else if name.ends_with('/') {
+            visit(name, Entry::Folder)?;
+        } else {
+            match archive.by_index(index) {
+                Ok(mut entry) if entry.is_symlink() => visit(name, Entry::Link(&mut entry))?,
+                Ok(mut entry) => {
+                    let is_program = entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
+                    visit(
+                        name,
+                        Entry::File { size: entry.size(), is_program, content: &mut entry },
+                    )?;
+                }
+                Err(error) => visit(name, Entry::Faulty(error.into()))?,
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A name that is valid UTF-8 is taken as such, since many packers do not flag it. But some pairs of
+/// bytes in an Asian code page are valid too, so there `others_use_code_page` decides.
+pub fn decode_name(raw: &[u8], code_page: &'static Encoding, others_use_code_page: bool) -> String {
+    let is_in_pairs = !code_page.is_single_byte() && raw.iter().all(|&byte| byte < 0xe0);
+    let is_utf8 = str::from_utf8(raw).is_ok() && !(others_use_code_page && is_in_pairs);
+    let name = if is_utf8 { UTF_8 } else { code_page }.decode_without_bom_handling(raw).0;
+    // The second byte of a character can look like a backslash, so this comes after decoding.
+    text::composed(&name).replace('\\', "/")
+}
+
 /// Fails once it has been read past `end`, which its owner moves on from entry to entry.
-struct Bounded<'a, R> {
-    stream: R,
+struct Bounded<'a> {
+    stream: &'a mut dyn Read,
     position: u64,
     end: &'a Cell<u64>,
 }
 
-impl<R: Read> Read for Bounded<'_, R> {
+impl Read for Bounded<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.position > self.end.get() {
             return Err(io::Error::other(format!(

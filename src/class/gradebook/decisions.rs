@@ -1,18 +1,16 @@
 //! `decisions.csv`: what a teacher decided about single students.
 
+use anyhow::{Context, bail, ensure};
 use serde::Serialize;
-use unicode_normalization::UnicodeNormalization;
 
-use super::Mistake;
+use crate::base::sheet::{self, MOST_TITLE_ROWS, Row, Sheet, Table, is_number, key, unguarded};
 use crate::base::text;
 use crate::class::attention::DECISIONS_HEADER;
-use crate::class::roster::table::{self, Row};
 
-const DELIMITERS: [char; 3] = [',', ';', '\t'];
-const MOST_TITLE_ROWS: usize = 20;
-const LARGEST_NUMBER: f64 = 1e9;
 /// How alike a title and a known one are when the first is probably a slip for the second.
-const MISSPELT: f32 = 0.75;
+const MISSPELT: f64 = 0.75;
+const OTHER_WORDS_FOR_SCORE: [&str; 4] = ["grade", "points", "mark", "marks"];
+const OTHER_WORDS_FOR_PROBLEM: [&str; 4] = ["problem", "task", "exercise", "question"];
 
 /// One row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -42,6 +40,8 @@ pub struct Decisions {
     /// The teacher's own columns and `#` lines, which the report's page writes out again.
     pub other_titles: Vec<String>,
     pub remarks: Vec<String>,
+    /// Text that would be a row if it stood elsewhere. Only the class can tell whether it is one.
+    strays: Vec<(Decision, &'static str)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,46 +68,37 @@ const TITLES: [(Column, &[&str]); 8] = [
     (Column::Work, &["work"]),
 ];
 
-/// A title without letter case, spaces or punctuation.
-fn key(title: &str) -> String {
-    text::folded(title).chars().filter(|c| c.is_alphanumeric()).collect()
-}
-
 fn column_titled(title: &str) -> Option<Column> {
     let title = key(title);
     TITLES.iter().find(|(_, names)| names.iter().any(|it| key(it) == title)).map(|it| it.0)
 }
 
+/// How many known titles the header has, and its place. A title above it may happen to be one of
+/// its words, so the fullest row wins.
+fn header_in(rows: &[Row]) -> Option<(usize, usize)> {
+    let candidates = rows.iter().take(MOST_TITLE_ROWS).enumerate().filter_map(|(at, row)| {
+        let known: Vec<_> = row.values().filter_map(column_titled).collect();
+        known.contains(&Column::Student).then_some((known.len(), at))
+    });
+    candidates.rev().max_by_key(|it| it.0)
+}
+
 impl Decisions {
-    pub fn parse(content: &str) -> Result<Self, Mistake> {
-        let known = |row: &Row| row.values().filter_map(column_titled).count();
-        // A title above the header may happen to be one of its words, so the fullest row wins.
-        let header_in = |rows: &[Row]| {
-            let has_student = |&at: &usize| {
-                rows[at].values().any(|title| column_titled(title) == Some(Column::Student))
-            };
-            let candidates = (0..rows.len().min(MOST_TITLE_ROWS)).filter(has_student);
-            candidates.map(|at| (known(&rows[at]), at)).rev().max_by_key(|it| it.0)
-        };
-        // From its header alone, so that a quote left open further down is reported as that.
-        let fit = |&delimiter: &char| {
-            let lines =
-                content.split(['\n', '\r']).filter_map(|it| table::split(it, delimiter).ok());
-            header_in(&Vec::from_iter(lines.flatten().take(MOST_TITLE_ROWS))).map(|it| it.0)
-        };
-        let delimiter = DELIMITERS.into_iter().rev().max_by_key(fit).unwrap_or(',');
-        let rows = table::split(content, delimiter).map_err(|line| {
-            Mistake::at(line as u64, "a quote is never closed; close or remove it")
-        })?;
+    pub fn parse(sheet: impl Into<Sheet>) -> anyhow::Result<Self> {
+        let sheet = sheet.into();
+        let table = sheet.table(&|rows| header_in(rows).map(|it| it.0))?;
+        let rows = &table.rows;
         let Some(first) = rows.first() else { return Ok(Self::default()) };
-        let (_, at) = header_in(&rows).ok_or_else(|| {
-            let message = format!(
-                "there is no `student` column. Start the file with the line {DECISIONS_HEADER}"
-            );
-            Mistake::at(first.line as u64, message)
+        let at_line = |row: &Row| format!("line {}", row.line);
+        let (_, at) = header_in(rows).with_context(|| {
+            format!(
+                "{}: there is no `student` column. Start the file with the line {DECISIONS_HEADER}",
+                at_line(first)
+            )
         })?;
         let (header, body) = (&rows[at], &rows[at + 1..]);
-        let sheet = Sheet::new(content, delimiter, header)?;
+        let columns = columns(header).with_context(|| at_line(header))?;
+        let layout = Layout { content: &sheet.text, table: &table, columns };
         let is_remark = |row: &&Row| row.get(0).starts_with('#') && row.get(0).contains(' ');
         let remarks = rows
             .iter()
@@ -119,92 +110,122 @@ impl Decisions {
             !is_remark(row) && !is_rule && !row.values().eq(header.values())
         };
         let body: Vec<_> = body.iter().filter(is_decision).collect();
-        let rows = body.iter().map(|row| {
-            sheet.decision(row).map_err(|message| Mistake::at(row.line as u64, message))
-        });
-        let unread = sheet.columns.iter().enumerate().filter(|(at, column)| {
-            column.is_none() && body.iter().any(|row| sheet.number(row.get(*at)).is_ok())
+        let decisions = body.iter().map(|row| layout.decision(row).with_context(|| at_line(row)));
+        let unread = layout.columns.iter().enumerate().filter(|(at, column)| {
+            column.is_none() && body.iter().any(|row| layout.number(row.get(*at)).is_ok())
         });
         let unread = unread.map(|(at, _)| header.get(at).to_owned()).filter(|it| !it.is_empty());
+        let above = rows[..at].iter().filter_map(|row| layout.stray(row, row.line));
+        let above = above.map(|it| (it, "lies above the header. Move the header to the top"));
+        let quoted = body.iter().flat_map(|row| layout.rows_within(row));
+        let quoted =
+            quoted.map(|it| (it, "lies within a cell's quotes. Add the quote that is missing"));
         Ok(Self {
             unread: unread.collect(),
-            other_titles: sheet.other_cells(header),
+            other_titles: layout.other_cells(header),
             remarks,
-            rows: rows.collect::<Result<_, _>>()?,
+            strays: above.chain(quoted).collect(),
+            rows: decisions.collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// The first line that the class shows to have been misread, and why. `is_subject` accepts the
+    /// name of a problem or a manual column, and no name.
+    pub(super) fn misread(
+        &self,
+        is_student: &dyn Fn(&str) -> bool,
+        is_subject: &dyn Fn(&str) -> bool,
+    ) -> Option<(u64, String)> {
+        let is_row = |it: &Decision| is_student(&it.student) && is_subject(&it.problem);
+        if let Some((row, place)) = self.strays.iter().find(|it| is_row(&it.0)) {
+            return Some((row.line, format!("a row about {} {place}", row.student)));
+        }
+        self.other_titles.iter().enumerate().find_map(|(at, title)| {
+            let mut filled = self.rows.iter().filter(|row| !row.other_cells[at].is_empty());
+            // A section may be called `A` as a problem is, but then it stands beside other problems.
+            let is_own = |row: &Decision| !["", &key(&row.other_cells[at])].contains(&&*key(&row.problem));
+            let has_own_meaning = filled.clone().any(is_own);
+            let row = filled.find(|row| row.problem.is_empty() && is_subject(&row.other_cells[at]));
+            let row = row.filter(|_| !has_own_meaning)?;
+            let name = &row.other_cells[at];
+            Some((row.line, format!(
+                "the column `{title}` names the problem `{name}`, but would not be read. Call it `problem`, or remove it"
+            )))
         })
     }
 }
 
-/// How one file is laid out.
-struct Sheet<'a> {
-    content: &'a str,
-    delimiter: char,
-    /// One for each cell of the header.
-    columns: Vec<Option<Column>>,
-}
-
-impl<'a> Sheet<'a> {
-    fn new(content: &'a str, delimiter: char, header: &Row) -> Result<Self, Mistake> {
-        let mistake = |message: String| Err(Mistake::at(header.line as u64, message));
-        let mut columns: Vec<_> = header.values().map(column_titled).collect();
-        for (column, names) in TITLES {
-            let titled = |name: &&str| {
-                let places = header.values().enumerate().filter(|(_, it)| key(it) == key(name));
-                Some(places.map(|it| it.0).collect::<Vec<_>>()).filter(|it| !it.is_empty())
-            };
-            match names.iter().find_map(titled).as_deref() {
-                // Beside `student`, a column `id` is some other number.
-                Some(&[place]) => (columns.iter_mut().enumerate())
-                    .filter(|(at, it)| *at != place && **it == Some(column))
-                    .for_each(|(_, it)| *it = None),
-                Some(_) => return mistake(format!("two columns are `{}`; remove one", names[0])),
-                None => {
-                    let is_like = |title: &&str| {
-                        let (title, name) = (key(title), key(names[0]));
-                        similar::TextDiff::from_chars(&title, &name).ratio() >= MISSPELT
-                            || column == Column::Score
-                                && ["grade", "points", "mark"].contains(&&*title)
-                    };
-                    if let Some(title) = header.values().find(is_like) {
-                        let name = names[0];
-                        return mistake(format!(
-                            "the column `{title}` would not be read. If you mean `{name}`, call it that"
-                        ));
-                    }
+/// One for each cell of the header.
+fn columns(header: &Row) -> anyhow::Result<Vec<Option<Column>>> {
+    let keys: Vec<_> = header.values().map(key).collect();
+    let mut columns = vec![None; keys.len()];
+    for (column, names) in TITLES {
+        let name = names[0];
+        let places =
+            |name: &&str| Vec::from_iter((0..keys.len()).filter(|&it| keys[it] == key(name)));
+        let is_like = |title: &String| {
+            strsim::normalized_damerau_levenshtein(&text::clip(title, 20), &key(name)) >= MISSPELT
+                || column == Column::Score && OTHER_WORDS_FOR_SCORE.contains(&&**title)
+                || column == Column::Problem
+                    && OTHER_WORDS_FOR_PROBLEM.iter().any(|word| {
+                        title
+                            .strip_prefix(word)
+                            .is_some_and(|it| ["", "name", "id", "no", "number"].contains(&it))
+                    })
+        };
+        // Beside `student`, a column `id` is some other number.
+        match names.iter().map(places).find(|it| !it.is_empty()).as_deref() {
+            Some(&[place]) => columns[place] = Some(column),
+            Some(_) => bail!("two columns are `{name}`; remove one"),
+            None => {
+                if let Some(title) = keys.iter().position(is_like).map(|it| header.get(it)) {
+                    bail!(
+                        "the column `{title}` would not be read. If you mean `{name}`, call it that"
+                    );
                 }
             }
         }
-        Ok(Self { content, delimiter, columns })
     }
+    Ok(columns)
+}
 
-    fn cell<'r>(&self, row: &'r Row, column: Column) -> Option<&'r str> {
+struct Layout<'a> {
+    content: &'a str,
+    table: &'a Table,
+    columns: Vec<Option<Column>>,
+}
+
+impl Layout<'_> {
+    fn cell(&self, row: &Row, column: Column) -> Option<String> {
         let at = self.columns.iter().position(|it| *it == Some(column))?;
-        let value = row.get(at);
-        // The mark that keeps a spreadsheet from taking a cell for a formula.
-        let unguarded = value.strip_prefix('\'').filter(|it| it.starts_with(['=', '+', '-', '@']));
-        Some(unguarded.unwrap_or(value)).filter(|it| !it.is_empty())
+        Some(unguarded(row.get(at))).filter(|it| !it.is_empty())
     }
 
     fn other_cells(&self, row: &Row) -> Vec<String> {
         let others = self.columns.iter().enumerate().filter(|(_, column)| column.is_none());
-        others.map(|(at, _)| row.get(at).to_owned()).collect()
+        others.map(|(at, _)| unguarded(row.get(at))).collect()
     }
 
-    fn decision(&self, row: &Row) -> Result<Decision, String> {
-        let text = |column| self.cell(row, column).map(str::to_owned);
+    fn number(&self, written: &str) -> Result<f64, sheet::NumberError> {
+        sheet::number(written, self.table.decimal_marks)
+    }
+
+    fn decision(&self, row: &Row) -> anyhow::Result<Decision> {
+        let text = |column| self.cell(row, column);
         let comment = self.overflowing_comment(row)?.or_else(|| text(Column::Comment));
         let number = |column, title: &str, least: f64| {
-            let read = |written| match self.number(written) {
-                Ok(number) if number < least => Err(format!(
+            let read = |written: String| match self.number(&written) {
+                Ok(number) if number >= least => Ok(number),
+                Ok(_) => bail!(
                     "`{title}` is {written}, but cannot be negative. To deduct points, use `adjust`"
-                )),
-                read => read.map_err(|fault| format!("`{title}` is `{written}`, which {fault}")),
+                ),
+                Err(fault) => bail!("`{title}` is `{written}`, which {fault}"),
             };
-            self.cell(row, column).map(read).transpose()
+            text(column).map(read).transpose()
         };
         Ok(Decision {
-            line: row.line as u64,
-            student: text(Column::Student).ok_or("the row names no student; give the id")?,
+            line: row.line,
+            student: text(Column::Student).context("the row names no student; give the id")?,
             problem: text(Column::Problem).unwrap_or_default(),
             score: number(Column::Score, "score", 0.0)?,
             adjust: number(Column::Adjust, "adjust", f64::MIN)?,
@@ -216,53 +237,62 @@ impl<'a> Sheet<'a> {
         })
     }
 
+    /// Whom and what a row would be about, if it has cells enough to decide anything.
+    fn stray(&self, row: &Row, line: u64) -> Option<Decision> {
+        let has_number = [Column::Score, Column::Adjust, Column::DaysLate]
+            .iter()
+            .any(|&it| self.cell(row, it).is_some_and(|it| is_number(&it)));
+        let problem = self.cell(row, Column::Problem).unwrap_or_default();
+        let student = self.cell(row, Column::Student)?;
+        let is_whole = has_number
+            || !problem.is_empty()
+            || row.cells.len() == self.columns.len() && row.cells.len() > 2;
+        is_whole.then(|| Decision { line, student, problem, ..Decision::default() })
+    }
+
+    /// A quote that is left open ends at some later quote, such as the inch mark in `5"`.
+    fn rows_within(&self, row: &Row) -> Vec<Decision> {
+        let later = row.values().filter_map(|cell| cell.split_once(['\r', '\n']));
+        let rows = later.flat_map(|(_, lines)| sheet::split(lines, self.table.delimiter, true).0);
+        rows.filter_map(|it| self.stray(&it, row.line)).collect()
+    }
+
     /// The rest of a row that is longer than the header, if that is plainly one comment typed
     /// without quotes. Any other such row has its cells in the wrong columns.
-    fn overflowing_comment(&self, row: &Row) -> Result<Option<String>, String> {
+    fn overflowing_comment(&self, row: &Row) -> anyhow::Result<Option<String>> {
         let last = self.columns.len() - 1;
-        let Some(extra) = row.cells.get(last + 1..).filter(|it| !it.is_empty()) else {
-            return Ok(None);
-        };
+        let extra = row.cells.get(last + 1..).unwrap_or_default();
+        let typed = |at: usize| row.cells.get(at).map_or("", |it| &self.content[it.span.clone()]);
         let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
-        let has_split_number = self.delimiter == ','
-            && self.columns.iter().enumerate().any(|(at, column)| {
-                matches!(column, Some(Column::Score | Column::Adjust | Column::DaysLate))
-                    && is_digits(row.get(at).trim_start_matches(['-', '+']))
-                    && is_digits(row.get(at + 1))
-            });
+        let is_split_number = |&at: &usize| {
+            let is_misplaced = !extra.is_empty()
+                || at < last
+                    && self.columns[at + 1] == Some(Column::Comment)
+                    && row.get(at + 1).len() < 3;
+            matches!(self.columns[at], Some(Column::Score | Column::Adjust | Column::DaysLate))
+                && is_digits(row.get(at).trim_start_matches(['-', '+']))
+                && is_digits(typed(at + 1))
+                && is_misplaced
+        };
+        let split_number = (0..=last).find(is_split_number).filter(|_| self.table.delimiter == ',');
+        if let Some(at) = split_number.filter(|_| extra.is_empty()) {
+            let (whole, rest) = (row.get(at), row.get(at + 1));
+            bail!(
+                "`{whole},{rest}` could be one number. Write {whole}.{rest}, or put words in the comment"
+            );
+        }
         let end = extra.iter().rfind(|cell| !cell.value.is_empty()).map(|cell| cell.span.end);
         let is_prose = self.columns[last] == Some(Column::Comment)
             && row.get(last).contains(char::is_alphabetic)
-            && self.content[extra[0].span.clone()].starts_with(' ');
-        match end {
-            None if !has_split_number => Ok(None),
-            Some(end) if is_prose && !has_split_number => {
-                Ok(Some(text::composed(self.content[row.cells[last].span.start..end].trim())))
-            }
-            _ => Err(format!(
-                "the row has {} cells, but the header has {}. Put quotes around a number or a \
-                 comment that holds `{}`",
-                row.cells.len(),
-                self.columns.len(),
-                self.delimiter.escape_default(),
-            )),
-        }
-    }
-
-    /// With a decimal point or a decimal comma. The error ends a sentence about it.
-    fn number(&self, written: &str) -> Result<f64, &'static str> {
-        let plain = written.nfkc().collect::<String>().replace(['−', '–'], "-").replace("- ", "-");
-        let is_grouped =
-            plain.trim_start_matches(['-', '+']).split_once(',').is_some_and(|(whole, rest)| {
-                (1..=3).contains(&whole.len()) && whole != "0" && rest.len() == 3
-            });
-        let number = plain.replace(',', ".").parse::<f64>().ok();
-        match number.filter(|it| it.abs() <= LARGEST_NUMBER) {
-            None => Err("is not a number. Write it like 18 or 17.5, with no unit"),
-            Some(_) if is_grouped && self.delimiter != ';' => {
-                Err("could be thousands or decimals. Write it with no comma")
-            }
-            Some(number) => Ok(number + 0.0),
-        }
+            && typed(last + 1).starts_with(' ');
+        ensure!(
+            split_number.is_none() && (end.is_none() || is_prose),
+            "the row has {} cells, but the header has {}. Put quotes around a number or a comment \
+             that holds `{}`",
+            row.cells.len(),
+            self.columns.len(),
+            self.table.delimiter.escape_default(),
+        );
+        Ok(end.map(|end| text::composed(self.content[row.cells[last].span.start..end].trim())))
     }
 }

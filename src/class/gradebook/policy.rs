@@ -110,6 +110,9 @@ impl Policy {
         };
         let directory = Directory::of(students);
         let (mut matched, mut mistakes) = (Matched::new(), Vec::new());
+        let is_student = |id: &str| directory.find(id).is_ok();
+        let misread = self.decisions.misread(&is_student, &|name| subject_of(name).is_ok());
+        mistakes.extend(misread.map(|(line, message)| Mistake::at(line, message)));
         for row in &self.decisions.rows {
             let mut add = || {
                 let people = match directory.find(&row.student) {

@@ -4,8 +4,8 @@ use anyhow::{anyhow, bail, ensure};
 
 use super::grade_item::GradeItem;
 use super::has_digit;
-use super::table::Row;
 use super::worksheet::Worksheet;
+use crate::base::sheet::{self, MOST_TITLE_ROWS, NumberError, Row, is_number, key};
 use crate::base::text;
 use crate::class::owner::Lms;
 
@@ -18,7 +18,6 @@ const NAME_TITLES: &str = "fullname name studentname student 이름 성명 姓�
 const NAME_PART_TITLES: &str = "firstname givenname lastname surname familyname";
 const GRADE_TITLES: &str = "grade score mark marks points total";
 pub const TEAM_TITLES: &str = "team teamname group groupname gruppe grupo groupe 팀 조";
-pub const MOST_TITLE_ROWS: usize = 20;
 const SAKAI_FEWEST_COLUMNS: usize = 5;
 /// Sakai's sheet for a group assignment has this many columns, with the grade one further left.
 const SAKAI_GROUP_COLUMNS: usize = 6;
@@ -33,10 +32,6 @@ pub struct Columns<'a> {
     /// Never empty; the first is the one that the roster itself goes by.
     pub ids: Vec<usize>,
     pub names: Vec<usize>,
-}
-
-fn key(title: &str) -> String {
-    text::folded(title).chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// The columns with one of `titles`, in the order of those.
@@ -190,8 +185,7 @@ impl<'a> Columns<'a> {
         }
         let status = self.worksheet.as_ref().and_then(|it| it.status);
         let teams = self.find(TEAM_TITLES);
-        let is_text =
-            |it: &usize| self.body.iter().all(|row| super::number(row.get(*it)).is_none());
+        let is_text = |it: &usize| self.body.iter().all(|row| !is_number(row.get(*it)));
         let untitled = (0..width.min(2)).filter(is_text).filter(|it| {
             Some(*it) != status && (self.lms == Some(Lms::Sakai) || !teams.contains(it))
         });
@@ -258,8 +252,13 @@ impl<'a> Columns<'a> {
         )
     }
 
-    /// What a perfect total is worth in `row`, as it is written.
-    pub fn maximum(&self, row: &Row, grade: usize) -> anyhow::Result<Option<String>> {
+    /// What a perfect total is worth in `row`, and how that is written.
+    pub fn maximum(
+        &self,
+        row: &Row,
+        grade: usize,
+        decimal_marks: &str,
+    ) -> anyhow::Result<Option<(f64, String)>> {
         let (line, written) = match (self.lms, self.header) {
             // In any language, it follows the grade.
             (Some(Lms::Moodle), _) => {
@@ -269,7 +268,7 @@ impl<'a> Columns<'a> {
                 // In any language, it is the row with a figure and no id.
                 let mut above = self.body.iter().take_while(|row| row.get(self.ids[0]).is_empty());
                 let is_named = |row: &&Row| key(row.get(0)) == "pointspossible";
-                let maxima = (above.find(|row| super::number(row.get(grade)).is_some()))
+                let maxima = (above.find(|row| is_number(row.get(grade))))
                     .or_else(|| self.body.iter().find(is_named))
                     .ok_or_else(|| {
                         anyhow!("it has no Points Possible row; export the gradebook again")
@@ -289,11 +288,19 @@ impl<'a> Columns<'a> {
             }
             _ => return Ok(None),
         };
-        ensure!(
-            super::number(&written).is_some_and(|it| it > 0.0),
-            "line {line} gives `{written}` as the maximum grade. Make the assignment worth some \
-             points and download the file again, or check --grade-column"
-        );
-        Ok(Some(written))
+        let decimal_marks = match self.lms {
+            // Moodle never sets off thousands, and Blackboard does so in each language's own way.
+            Some(Lms::Moodle) => ".,",
+            Some(Lms::Blackboard) => "",
+            _ => decimal_marks,
+        };
+        let advice = match sheet::number(&written, decimal_marks) {
+            Ok(maximum) if maximum > 0.0 => return Ok(Some((maximum, written))),
+            Err(error @ NumberError::Ambiguous) => format!(", which {error}"),
+            _ => ". Make the assignment worth some points and download the file again, or check \
+                  --grade-column"
+                .to_owned(),
+        };
+        bail!("line {line} gives `{written}` as the maximum grade{advice}")
     }
 }

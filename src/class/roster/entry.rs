@@ -4,8 +4,8 @@ use anyhow::ensure;
 
 use super::columns::Columns;
 use super::standing::Standing;
-use super::table::Row;
 use super::worksheet;
+use crate::base::sheet::{self, Row, unguarded};
 use crate::class::owner::Lms;
 
 pub struct Entry {
@@ -30,7 +30,7 @@ impl Entry {
     pub(super) fn of(row: &Row, columns: &Columns, grade: usize) -> anyhow::Result<Option<Self>> {
         let first = columns.ids[0];
         let is_header = columns.header.is_some_and(|header| header.get(first) == row.get(first));
-        let mut ids: Vec<_> = columns.ids.iter().map(|&it| row.get(it).to_owned()).collect();
+        let mut ids: Vec<_> = columns.ids.iter().map(|&it| unguarded(row.get(it))).collect();
         match columns.lms {
             Some(Lms::Moodle) => {
                 let Some((_, number)) = worksheet::participant(row.get(first)) else {
@@ -53,12 +53,12 @@ impl Entry {
             return Ok(None);
         };
         ensure!(
-            !(id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok()),
+            !(id.contains("E+") && sheet::is_number(id)),
             "line {} has the id {id}, which a spreadsheet has rounded. Format the column as text, \
              and save it again from the original",
             row.line,
         );
-        let parts = columns.names.iter().map(|&column| row.get(column));
+        let parts = columns.names.iter().map(|&column| unguarded(row.get(column)));
         let mut name = parts.collect::<Vec<_>>().join(" ").trim().to_owned();
         // A typed list may have only a space between the id and the name.
         if let Some((id, rest)) = row.get(0).split_once(' ').filter(|_| row.cells.len() == 1)
@@ -80,6 +80,6 @@ impl Entry {
             }
             _ => Standing::default(),
         };
-        Ok(Some(Self { ids, name, standing, cells: row.values().map(str::to_owned).collect() }))
+        Ok(Some(Self { ids, name, standing, cells: row.values().map(unguarded).collect() }))
     }
 }

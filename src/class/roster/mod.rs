@@ -5,29 +5,24 @@ mod entry;
 mod grade_item;
 mod moodle_words;
 mod standing;
-pub mod table;
 mod worksheet;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use encoding_rs::Encoding;
 use unicode_normalization::UnicodeNormalization;
 
 use super::owner::Lms;
+use crate::base::sheet::{Row, Sheet, Table};
 use crate::base::text;
-use crate::base::units::ByteSize;
 use crate::record::{CommentCell, GradeCell, RosterSheet};
 use columns::Columns;
 pub use entry::Entry;
 pub use standing::Progress;
-use table::Row;
 pub use worksheet::participant;
 
-const LARGEST_ROSTER: ByteSize = ByteSize::mib(64);
-/// On a tie the last wins, since names hold commas more often than the others.
-const DELIMITERS: [char; 3] = [',', ';', '\t'];
 const ADDED_TITLE: &str = "Grade";
 
 #[derive(Default)]
@@ -54,35 +49,15 @@ pub fn loose_id(id: &str) -> String {
     if is_number { format!("0{}", id.trim_start_matches('0')) } else { text::folded(id) }
 }
 
-/// The text of a CSV file, and the encoding that it turned out to have.
-pub fn decoded(
-    bytes: &[u8],
-    setting: &'static Encoding,
-) -> anyhow::Result<(String, &'static Encoding)> {
-    let text::Decoded { text: content, encoding, is_malformed } = text::decode(bytes, setting);
-    ensure!(
-        !is_malformed && !content.contains('\0'),
-        "it is not {} text. Save it as CSV UTF-8, or name its code page with --encoding",
-        encoding.name()
-    );
-    Ok((content.into_owned(), encoding))
-}
-
 impl Roster {
     pub fn read(
         path: &Path,
         encoding: &'static Encoding,
         grade_column: Option<&str>,
     ) -> anyhow::Result<Self> {
-        let attempt = || {
-            let bytes = text::read_bytes(path, LARGEST_ROSTER)?;
-            let (content, encoding) = decoded(&bytes, encoding)?;
-            let mut roster = parse(&content, grade_column)?;
-            roster.sheet.encoding = encoding.name().to_owned();
-            roster.sheet.has_byte_order_mark = Encoding::for_bom(&bytes).is_some();
-            anyhow::Ok(Self { path: path.to_owned(), ..roster })
-        };
-        attempt().with_context(|| format!("cannot use the roster {}", path.display()))
+        let roster = Sheet::read(path, encoding).and_then(|sheet| parse(&sheet, grade_column));
+        let roster = roster.with_context(|| format!("cannot use the roster {}", path.display()))?;
+        Ok(Self { path: path.to_owned(), ..roster })
     }
 
     /// The entry with exactly this id, in the best column that has it.
@@ -105,33 +80,10 @@ fn has_digit(text: &str) -> bool {
     text.contains(char::is_numeric)
 }
 
-/// The last `.` or `,` is the decimal mark.
-fn number(written: &str) -> Option<f64> {
-    let (whole, fraction) = written.rsplit_once(['.', ',']).unwrap_or((written, "0"));
-    let whole = whole.replace(['.', ',', ' ', '\u{a0}'], "");
-    format!("{whole}.{fraction}")
-        .parse()
-        .ok()
-        .filter(|it: &f64| it.is_finite() && !written.is_empty())
-}
-
-/// The delimiter is the one that reveals a header, or else that splits the most rows.
-fn split(content: &str) -> anyhow::Result<(char, Vec<Row>)> {
-    let fit = |delimiter: &char| {
-        let rows = table::split(content, *delimiter).unwrap_or_default();
-        let header = columns::known_header(&rows).map(|it| rows[it].cells.len());
-        let divided = rows.iter().filter(|row| row.cells.len() > 1).count();
-        (header.filter(|&width| width > 1), divided, divided == 0 && *delimiter == ',')
-    };
-    let delimiter = DELIMITERS.into_iter().max_by_key(fit).unwrap_or(',');
-    let mut rows = table::split(content, delimiter)
-        .map_err(|line| anyhow!("a quote on line {line} is never closed; close or remove it"))?;
-    rows.retain(|row| !row.get(0).starts_with("sep="));
-    Ok((delimiter, rows))
-}
-
-fn parse(content: &str, grade_column: Option<&str>) -> anyhow::Result<Roster> {
-    let (delimiter, rows) = split(content)?;
+fn parse(sheet: &Sheet, grade_column: Option<&str>) -> anyhow::Result<Roster> {
+    let header_width = |rows: &[Row]| columns::known_header(rows).map(|it| rows[it].cells.len());
+    let Table { rows, delimiter, decimal_marks } = sheet.table(&header_width)?;
+    let content = &sheet.text;
     let columns = Columns::of(&rows);
     if let Some(scale) = columns::sakai_scale(&rows) {
         ensure!(
@@ -167,6 +119,8 @@ fn parse(content: &str, grade_column: Option<&str>) -> anyhow::Result<Roster> {
         })),
         ..Roster::default()
     };
+    roster.sheet.encoding = sheet.encoding.name().to_owned();
+    roster.sheet.has_byte_order_mark = sheet.has_byte_order_mark;
     let (mut before, mut copied, mut lines) = (String::new(), 0, HashMap::new());
     if let Some(header) = columns.header.filter(|_| own_column.is_none()) {
         copied = header.end();
@@ -182,8 +136,8 @@ fn parse(content: &str, grade_column: Option<&str>) -> anyhow::Result<Roster> {
             copied = cell.span.end;
         }
         let span = row.cells.get(grade).map_or(row.end()..row.end(), |cell| cell.span.clone());
-        let maximum = columns.maximum(row, grade)?;
-        let mark = maximum.as_ref().and_then(|it| it.chars().rfind(|c| ".,".contains(*c)));
+        let (maximum, written) = columns.maximum(row, grade, decimal_marks)?.unzip();
+        let mark = written.and_then(|it| it.chars().rfind(|c| ".,".contains(*c)));
         let decimal_comma = mark.map_or(delimiter == ';', |mark| mark == ',');
         let original = content[span.clone()].to_owned();
         roster.sheet.cells.push(GradeCell {
@@ -191,7 +145,7 @@ fn parse(content: &str, grade_column: Option<&str>) -> anyhow::Result<Roster> {
             quoted: original.starts_with('"') || decimal_comma && delimiter == ',',
             original,
             student: entry.id().to_owned(),
-            maximum: maximum.as_deref().and_then(number),
+            maximum,
             decimal_comma,
         });
         copied = span.end;
@@ -218,7 +172,12 @@ mod tests {
     use super::*;
 
     fn ids(content: &str) -> Vec<String> {
-        parse(content, None).unwrap().entries.iter().map(|entry| entry.id().to_owned()).collect()
+        parse(&content.into(), None)
+            .unwrap()
+            .entries
+            .iter()
+            .map(|entry| entry.id().to_owned())
+            .collect()
     }
 
     #[test]
@@ -249,10 +208,10 @@ mod tests {
             body in "(s[0-9]{2}|Participant 7|[é,,;\"\n\n\r ]){0,16}", header in "(id,grade\n)?",
         ) {
             let content = format!("{header}{body}");
-            if let Ok(Roster { entries, sheet, .. }) = parse(&content, None) {
+            if let Ok(Roster { entries, sheet, .. }) = parse(&content.as_str().into(), None) {
                 let pieces = sheet.cells.iter().flat_map(|it| [&*it.text_before, &*it.original]);
                 let joined: String = pieces.chain([&*sheet.end]).collect();
-                let bare = |text: &str| text.replace(ADDED_TITLE, "").replace(DELIMITERS, "");
+                let bare = |text: &str| text.replace(ADDED_TITLE, "").replace([',', ';'], "");
                 prop_assert_eq!((bare(&joined), sheet.cells.len()), (bare(&content), entries.len()));
             }
         }

@@ -5,11 +5,11 @@
 //! time of hand-in, [typed text], time of grading, [feedback]
 //! ```
 
-use super::columns::{MOST_TITLE_ROWS, titled};
+use super::columns::titled;
+use super::has_digit;
 use super::moodle_words::{self as words, lists};
 use super::standing::{Standing, named_progress};
-use super::table::Row;
-use super::{has_digit, number};
+use crate::base::sheet::{MOST_TITLE_ROWS, Row, number};
 use crate::class::moment;
 use crate::record::Moment;
 
@@ -144,7 +144,7 @@ impl Table<'_> {
 
     /// The grades are numbers or empty, and the next column has the same maximum in every row.
     fn holds_grades(&self, column: usize) -> bool {
-        let value = |cell: &str| number(cell).filter(|_| has_digit(cell));
+        let value = |cell: &str| number(cell, ".,").ok();
         let maximum = self.cells(column + 1).next().and_then(value).filter(|&it| it > 0.0);
         maximum.is_some()
             && self.cells(column + 1).all(|cell| value(cell) == maximum)

@@ -1,13 +1,15 @@
 //! Finds the class to start on the JVM, so that no file, class or package name matters.
 
-use std::io::Read;
 use std::path::Path;
 use std::{fs, io};
 
 use walkdir::WalkDir;
 
+use crate::base::archive;
+use crate::base::units::ByteSize;
+
 const STATIC: u16 = 0x0008;
-const LARGEST_CLASS_BYTES: u64 = 16 << 20;
+const LARGEST_CLASSES: ByteSize = ByteSize::mib(256);
 
 #[derive(Debug, PartialEq)]
 struct MainClass {
@@ -29,7 +31,7 @@ pub fn main_class(
     for file in WalkDir::new(folder).sort_by_file_name().into_iter().flatten() {
         match file.path().extension().and_then(|it| it.to_str()) {
             Some("class") => candidates.extend(class_with_main(&fs::read(file.path())?)),
-            Some("jar") if in_jars => candidates.extend(mains_in_jar(fs::File::open(file.path())?)),
+            Some("jar") if in_jars => candidates.extend(mains_in_jar(file.path())),
             _ => {}
         }
     }
@@ -51,18 +53,10 @@ pub fn main_class(
 }
 
 /// Kotlin's own runtime lies in the same jar.
-fn mains_in_jar(jar: fs::File) -> Vec<MainClass> {
-    let Ok(mut jar) = zip::ZipArchive::new(io::BufReader::new(jar)) else { return Vec::new() };
-    let count = jar.len();
-    let main_at = |index| {
-        let (file, mut bytes) = (jar.by_index(index).ok()?, Vec::new());
-        if file.name_raw().starts_with(b"kotlin/") || !file.name_raw().ends_with(b".class") {
-            return None;
-        }
-        file.take(LARGEST_CLASS_BYTES).read_to_end(&mut bytes).ok()?;
-        class_with_main(&bytes)
-    };
-    (0..count).filter_map(main_at).collect()
+fn mains_in_jar(jar: &Path) -> Vec<MainClass> {
+    let is_own = |name: &str| name.ends_with(".class") && !name.starts_with("kotlin/");
+    let classes = archive::read(jar, &is_own, LARGEST_CLASSES).unwrap_or_default();
+    classes.iter().filter_map(|bytes| class_with_main(bytes)).collect()
 }
 
 /// Reads a class file (The Java Virtual Machine Specification, chapter 4), if it has a `main`.

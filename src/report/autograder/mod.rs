@@ -4,7 +4,7 @@ pub mod metadata;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,9 +12,8 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 use encoding_rs::Encoding;
 use walkdir::WalkDir;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
+use crate::base::archive::Packer;
 use crate::base::paths;
 use crate::base::{store, text};
 use crate::problem::{self, Package};
@@ -132,24 +131,9 @@ impl Autograder<'_> {
     }
 
     fn pack(&self, folder: &Path, out: &mut dyn Write) -> io::Result<()> {
-        let mut files = vec![("judge".to_owned(), self.binary.to_owned())];
-        for entry in WalkDir::new(folder).sort_by_file_name() {
-            let path = entry?.into_path();
-            if let Some(name) = path.strip_prefix(folder).ok().filter(|_| path.is_file()) {
-                files.push((name.to_string_lossy().into_owned(), path));
-            }
-        }
-        let mut zip = ZipWriter::new(tempfile::tempfile()?);
-        for (name, path) in files {
-            let mut file = File::open(path)?;
-            let is_program = file.metadata()?.permissions().mode() & 0o100 != 0;
-            let mode = if is_program { 0o755 } else { 0o644 };
-            let options = SimpleFileOptions::default().compression_level(Some(1));
-            zip.start_file(name, options.unix_permissions(mode))?;
-            io::copy(&mut file, &mut zip)?;
-        }
-        let mut packed = zip.finish()?;
-        packed.rewind()?;
-        io::copy(&mut packed, out).map(drop)
+        let mut zip = Packer::new("")?;
+        zip.add_file("judge", self.binary)?;
+        zip.add_files_in(folder)?;
+        zip.finish(out)
     }
 }

@@ -7,18 +7,14 @@ mod problem;
 mod settings;
 mod statements;
 
-use std::fs::{self, File};
-use std::io::{self, Seek, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::{fs, io};
 
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use tempfile::TempDir;
-use walkdir::WalkDir;
-use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
 
+use crate::base::archive::{self, Packer};
 use crate::base::store;
 use crate::engine::Ready;
 use crate::language::config;
@@ -84,29 +80,9 @@ impl Kit {
     }
 
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        store::replace(path, |out| self.pack(out))
-    }
-
-    fn pack(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut zip = ZipWriter::new(tempfile::tempfile()?);
-        zip.set_comment(ZIP_COMMENT)?;
-        for entry in WalkDir::new(&self.folder).sort_by_file_name() {
-            let entry = entry?;
-            if let Ok(name) = entry.path().strip_prefix(&self.folder)
-                && entry.file_type().is_file()
-            {
-                let metadata = fs::metadata(entry.path())?;
-                let is_program = metadata.permissions().mode() & 0o100 != 0;
-                let options = SimpleFileOptions::default()
-                    .unix_permissions(if is_program { 0o755 } else { 0o644 })
-                    .large_file(metadata.len() >= u64::from(u32::MAX));
-                zip.start_file(name.to_string_lossy(), options)?;
-                io::copy(&mut File::open(entry.path())?, &mut zip)?;
-            }
-        }
-        let mut packed = zip.finish()?;
-        packed.rewind()?;
-        io::copy(&mut packed, out).map(drop)
+        let mut zip = Packer::new(ZIP_COMMENT)?;
+        zip.add_files_in(self.folder.path())?;
+        store::replace(path, |out| zip.finish(out))
     }
 }
 
@@ -116,11 +92,9 @@ pub fn check_destination(path: &Path) -> anyhow::Result<()> {
         path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip")),
         "--out names a zip file, such as handout.zip"
     );
-    let is_kit =
-        || Some(ZipArchive::new(File::open(path).ok()?).ok()?.comment() == ZIP_COMMENT.as_bytes());
     let is_free = path.metadata().map_or(true, |it| it.is_file() && it.len() == 0);
     ensure!(
-        is_free || is_kit() == Some(true),
+        is_free || archive::comment(path).is_some_and(|it| it == ZIP_COMMENT.as_bytes()),
         "{} is there already, and is no handout. Name another file, such as handout.zip",
         path.display()
     );

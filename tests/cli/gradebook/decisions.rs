@@ -118,6 +118,8 @@ fn a_row_that_could_give_a_wrong_grade_is_an_error_with_its_line() {
         ("s9,add,17,5,,,,", "line 2: the row has 8 cells"),
         ("s9,add,17,5,,,,Good", "line 2: the row has 8 cells"),
         ("s9,add,1,,,,\"Good\ns10,add,2", "line 2: a quote is never closed"),
+        ("s9,add,1,,,,\"Good\ns10,add,2,,,,\"Slow, but right\"", "line 2: text follows the quote"),
+        ("s9,add,1,,,,\"Good\ns10,add,2,,,,Off by 5\"", "line 2: a row about s10 lies within"),
     ] {
         let files = Workspace::new();
         files.write("decisions.csv", HEADER.to_owned() + rows);
@@ -130,6 +132,12 @@ fn a_row_that_could_give_a_wrong_grade_is_an_error_with_its_line() {
         ("student,problem,scores\ns9,add,18", "If you mean `score`"),
         ("student,problem,Grade\ns9,add,18", "If you mean `score`"),
         ("student,score,Score\ns9,1,2", "two columns are `score`"),
+        ("student,Task,score\ns9,Lab 1,5", "line 1: the column `Task` would not be read"),
+        ("student,Aufgabe,score\ns9,ADD,5", "line 2: the column `Aufgabe` names the problem"),
+        ("student,problem,score,\ns10,mul,1,\ns9,,5,add", "line 3: the column `` names"),
+        ("s9,add,5\nstudent,problem,score\ns10,add,5", "line 1: a row about s9 lies above"),
+        ("student,score,comment\ns9,17,5", "`17,5` could be one number"),
+        ("student;score\ns9;17,5\ns10;1.250", "line 3: `score` is `1.250`, which could be"),
     ] {
         let files = Workspace::new();
         files.write("decisions.csv", content).report(&small_class(), &[]).exits(2).says(complaint);
@@ -146,6 +154,20 @@ fn a_typed_comment_may_hold_commas_and_a_column_of_names_is_passed_over() {
     let student = &drawn(&files, &plain(&["s1"])).exits(0).record()["class"]["students"][0];
     assert_eq!(student["comments"], json!(["Good, but slow, and late"]));
     assert_eq!(student["total"], 17.0);
+}
+
+#[test]
+fn what_only_resembles_a_slip_is_read_as_typed() {
+    let files = Workspace::new();
+    let rows = "Course,CS 1,2026\nstudent,problem,score,section,comment\n\
+                s1,add,5,mul,\"Good\" work\ns2,,7,add,\"Try\n1,2,3\"\n";
+    let outcome = drawn(files.write("decisions.csv", rows), &plain(&["s1", "s2"]));
+    assert_eq!(grades(&outcome), ["s1 5 100 = 105", "s2 80 100 = 7"]);
+    assert_eq!(outcome.result()["comments"], json!(["\"Good\" work"]));
+    for rows in ["student;score\ns1;1,250", "student;score\ns1;1.250", "student,score\ns1,1.250"] {
+        let outcome = drawn(files.write("decisions.csv", rows), &plain(&["s1"]));
+        assert_eq!(grades(&outcome), ["s1 80 100 = 1.25"]);
+    }
 }
 
 proptest! {

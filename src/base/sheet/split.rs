@@ -11,7 +11,7 @@ pub struct Cell {
 }
 
 pub struct Row {
-    pub line: usize,
+    pub line: u64,
     /// Never empty.
     pub cells: Vec<Cell>,
 }
@@ -30,23 +30,44 @@ impl Row {
     }
 }
 
-/// The rows that hold anything. The error is the line of a quote that is never closed.
-pub fn split(text: &str, delimiter: char) -> Result<Vec<Row>, usize> {
-    let (mut rows, mut cells) = (Vec::new(), Vec::new());
+#[derive(Debug, thiserror::Error)]
+pub enum QuoteError {
+    #[error("line {0}: a quote is never closed; close or remove it")]
+    Unclosed(u64),
+    #[error(
+        "line {0}: text follows the quote that closes a cell, on line {1}. Add the quote that is \
+         missing, or double each quote within the cell"
+    )]
+    TextFollows(u64, u64),
+}
+
+/// The rows that hold anything, and the first quote that would swallow other cells. Without
+/// `counts_breaks`, each row is one line, as in a workbook.
+pub fn split(text: &str, delimiter: char, counts_breaks: bool) -> (Vec<Row>, Option<QuoteError>) {
+    let (mut rows, mut cells, mut fault) = (Vec::new(), Vec::new(), None);
     let (mut start, mut line, mut row_line) = (0, 1, 1);
+    let ends = [delimiter, '\r', '\n'];
     loop {
         let rest = &text[start..];
-        let (mut value, quoted_length) = match rest.trim_start_matches(' ').strip_prefix('"') {
-            Some(inside) => {
-                let close = closing_quote(inside).ok_or(line)?;
-                line += inside[..close].matches('\n').count();
-                (inside[..close].replace("\"\"", "\""), rest.len() - inside.len() + close + 1)
+        let bare_from = |at: usize| rest[at..].split(ends).next().unwrap_or_default();
+        let (mut value, mut length) = (bare_from(0).to_owned(), bare_from(0).len());
+        if let Some(inside) = rest.trim_start_matches(' ').strip_prefix('"') {
+            if let Some(close) = closing_quote(inside) {
+                let (quoted, after) = (&inside[..close], rest.len() - inside.len() + close + 1);
+                let breaks = quoted.replace("\r\n", "\n").matches(['\r', '\n']).count() as u64;
+                // Otherwise a cell such as `"Bob" Smith` is taken as it was typed.
+                if bare_from(after).trim().is_empty() {
+                    (value, length) =
+                        (quoted.replace("\"\"", "\""), after + bare_from(after).len());
+                    line += if counts_breaks { breaks } else { 0 };
+                } else if quoted.contains(ends) {
+                    fault.get_or_insert(QuoteError::TextFollows(line, line + breaks));
+                }
+            } else {
+                fault.get_or_insert(QuoteError::Unclosed(line));
             }
-            None => (String::new(), 0),
-        };
-        let bare = rest[quoted_length..].split([delimiter, '\r', '\n']).next().unwrap_or_default();
-        value += bare;
-        let end = start + quoted_length + bare.len();
+        }
+        let end = start + length;
         cells.push(Cell { value: text::composed(value.trim()), span: start..end });
         start = end + if text[end..].starts_with("\r\n") { 2 } else { 1 };
         if !text[end..].starts_with(delimiter) {
@@ -58,7 +79,7 @@ pub fn split(text: &str, delimiter: char) -> Result<Vec<Row>, usize> {
             row_line = line;
         }
         if end == text.len() {
-            return Ok(rows);
+            return (rows, fault);
         }
     }
 }
@@ -88,14 +109,14 @@ mod tests {
             let mut writer = csv::WriterBuilder::new().delimiter(b';').from_writer(Vec::new());
             table.iter().for_each(|row| writer.write_record(row).unwrap());
             let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
-            let rows = split(&text, ';').unwrap();
+            let rows = split(&text, ';', true).0;
             prop_assert_eq!(Vec::from_iter(rows.iter().map(|row| Vec::from_iter(row.values()))), table);
         }
 
         #[test]
         fn cells_lie_in_order_in_any_text(text in "[aé,\"\n\r ]{0,20}") {
             let mut last = 0;
-            for cell in split(&text, ',').into_iter().flatten().flat_map(|row| row.cells) {
+            for cell in split(&text, ',', true).0.into_iter().flat_map(|row| row.cells) {
                 prop_assert!(last <= cell.span.start && text.get(cell.span.clone()).is_some());
                 last = cell.span.end;
             }
