@@ -17,6 +17,13 @@ pub struct Note {
     pub text: String,
 }
 
+/// Where a workflow says at once what its user should know.
+#[derive(Clone, Copy)]
+pub struct Remarks {
+    pub note: fn(&str),
+    pub warn: fn(&str),
+}
+
 /// What happened, and hints on what to do about it. It displays as the staff read it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Message {

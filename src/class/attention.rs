@@ -1,13 +1,11 @@
 //! What the teacher should look at.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
 
 use super::causes;
-use super::intake::{Found, Work};
+use super::intake::{Exercise, Found, Work};
 use crate::base::sheet;
 use crate::base::verdict::Verdict;
-use crate::problem::Package;
 use crate::record::{Attention, Concern, Record, Status};
 
 /// Two students with one mistake say little about the answer.
@@ -111,8 +109,8 @@ pub fn suspect_answers(record: &Record) -> Vec<SuspectAnswer<'_>> {
 }
 
 /// What is amiss with one student's work. What holds for every problem is said once.
-pub(super) fn of_work(work: &Work, problems: &[Arc<Package>]) -> Vec<Attention> {
-    let about = |kind, problem: Option<&Package>, message: &str| Attention {
+pub(super) fn of_work(work: &Work, problems: &[Exercise]) -> Vec<Attention> {
+    let about = |kind, problem: Option<&Exercise>, message: &str| Attention {
         kind,
         student: Some(work.student.id.clone()),
         problem: problem.map(|it| it.name.clone()),
@@ -134,7 +132,7 @@ pub(super) fn of_work(work: &Work, problems: &[Arc<Package>]) -> Vec<Attention> 
             format!(". Choose one with a row like this in decisions.csv:\n{row}")
         });
         let message = format!("{message}{}", advice.unwrap_or_default());
-        all.push(about(kind, Some(&**problem).filter(|_| kind != Concern::NoSubmission), &message));
+        all.push(about(kind, Some(problem).filter(|_| kind != Concern::NoSubmission), &message));
     }
     if let [first, _, ..] = &all[..]
         && all.len() == problems.len()

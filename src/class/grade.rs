@@ -1,17 +1,26 @@
 //! Judges a class's programs, or one shard of them, reusing what the journal holds.
 
 use std::collections::HashMap;
+use std::mem::take;
 use std::sync::Arc;
 
+use anyhow::ensure;
+
+use super::changes::{self, Scores};
 use super::intake::{Found, HandIn};
 use super::reference::{self, ReferenceResult};
-use super::{Plan, attention};
+use super::slurm::{Array, Watcher};
+use super::{Graded, Opened, attention};
 use crate::base::cancel::Interrupted;
+use crate::base::message::Remarks;
+use crate::base::units::ByteSize;
+use crate::compile::cache::Cache;
 use crate::engine::shard::Split;
 use crate::engine::{Engine, Job, Observer, Prepared, Ready, Selection, Stop, test_data};
-use crate::problem::{Package, Source};
+use crate::problem::Source;
 use crate::record::{
-    Attention, Concern, Journal, Record, Shard, Status, SubmissionResult, Workflow,
+    Attention, Concern, Contents, Journal, Record, ResultsFolder, Shard, Status, SubmissionResult,
+    Workflow,
 };
 
 pub struct Options {
@@ -19,18 +28,71 @@ pub struct Options {
     /// Skips the tests that can no longer change a score.
     pub fail_fast: bool,
     pub shard: Option<Shard>,
-    pub journal: Arc<Journal>,
+    /// Reuses no result and no build.
+    pub fresh: bool,
+    pub cache_limit: ByteSize,
+    pub remarks: Remarks,
 }
 
+/// Where the programs run.
+pub enum Place<'a> {
+    Here(Box<Engine>),
+    Cluster(Array<'a>),
+}
+
+/// Of `folder`, it writes only the journal. The grades are to replace those that are there.
 pub fn grade(
-    engine: &Engine,
-    packages: &[Arc<Package>],
-    plan: Plan,
+    mut opened: Opened,
+    place: &Place,
+    folder: &ResultsFolder,
     options: &Options,
+    watcher: &dyn Watcher,
+) -> anyhow::Result<Graded> {
+    let earlier = folder.earlier(options.remarks)?.filter(|record| record.class.is_some());
+    if let Some((earlier, shard)) = earlier.as_ref().zip(options.shard) {
+        ensure!(
+            earlier.shard.as_ref().is_some_and(|it| it.shard.index == shard.index),
+            "{} holds other grades, which this shard would replace; give each shard its own --out",
+            folder.path().display()
+        );
+    }
+    let replaced = earlier.as_ref().map(Contents::of).unwrap_or_default();
+    let before = earlier.map(Scores::from).unwrap_or_default();
+    if options.fresh {
+        Cache::open(options.cache_limit)?.start_afresh()?;
+    }
+    let mut record = match place {
+        Place::Cluster(array) => array.grade(options.fresh, watcher)?,
+        Place::Here(engine) => {
+            let journal = Arc::new(folder.journal(options.fresh)?);
+            let record = judge(engine, &mut opened, options, &journal, watcher)?;
+            let covers_all = options.selection.tests.is_empty()
+                && !record.findings.iter().any(|it| it.is_error());
+            if let Err(cause) = journal.close(covers_all) {
+                watcher.event(&format!(
+                    "some results could not be kept for the next run to reuse: {cause}"
+                ));
+            }
+            record
+        }
+    };
+    let changes = changes::since(&before, &record);
+    if let Some(class) = &mut record.class {
+        class.changes = changes;
+    }
+    Ok(Graded::new(record, opened.policy, replaced))
+}
+
+fn judge(
+    engine: &Engine,
+    opened: &mut Opened,
+    options: &Options,
+    journal: &Arc<Journal>,
     observer: &dyn Observer,
 ) -> Result<Record, Interrupted> {
-    let Plan { work, mut class, .. } = plan;
-    let problems = packages.iter().map(|it| engine.prepare(it, &options.selection, observer));
+    let (work, mut class) = (take(&mut opened.work), take(&mut opened.class));
+    let problems =
+        opened.problems.iter().map(|it| engine.prepare(it, &options.selection, observer));
     let problems: Vec<_> = problems.collect::<Result<_, _>>()?;
     let mut split = options.shard.map(|it| Split::new(engine, it, &problems, &options.fail_fast));
     let (mut cells, mut entries) = (Vec::new(), Vec::new());
@@ -39,7 +101,7 @@ pub fn grade(
         for ((found, candidates), problem) in
             work.found.into_iter().zip(work.candidates).zip(&problems)
         {
-            let (entry, id) = (entry_for(&found, problem, options), &work.student.id);
+            let (entry, id) = (entry_for(&found, problem, options, journal), &work.student.id);
             let is_ours = split.as_mut().is_none_or(|split| match &entry {
                 Ok(job) => split.add_job(&[id], job),
                 Err(result) => split.add(&[id], &result.status),
@@ -59,7 +121,7 @@ pub fn grade(
         }
     }
     let ready: Vec<_> = problems.iter().flat_map(|problem| &problem.ready).collect();
-    let references = reference::judge(engine, &ready, &options.journal, observer)?;
+    let references = reference::judge(engine, &ready, journal, observer)?;
     class.confirmed =
         references.iter().map(|it| (it.problem().to_owned(), it.confirmed())).collect();
     class.tests = ready.iter().flat_map(|problem| test_data(problem)).collect();
@@ -76,7 +138,7 @@ pub fn grade(
         cells.iter().enumerate().map(|(nth, cell)| (cell.0, nth)).collect();
     let results = cells.into_iter().enumerate().map(|(nth, (place, id, found, candidates))| {
         let result = &mut judged[place];
-        let result = if last_use[&place] == nth { std::mem::take(result) } else { result.clone() };
+        let result = if last_use[&place] == nth { take(result) } else { result.clone() };
         let result = SubmissionResult { student: Some(id), candidates, ..result };
         if let Found::Program(program) = found { as_handed_in(result, *program) } else { result }
     });
@@ -107,11 +169,12 @@ fn entry_for(
     found: &Found,
     problem: &Prepared,
     options: &Options,
+    journal: &Arc<Journal>,
 ) -> Result<Job, Box<SubmissionResult>> {
     match found {
         Found::Program(program) => Ok(Job {
             stop: if options.fail_fast { Stop::WhereScoreIsSettled } else { Stop::Never },
-            journal: Some(Arc::clone(&options.journal)),
+            journal: Some(Arc::clone(journal)),
             ..problem.job(program.name.clone(), Source::Code(program.code.clone()))?
         }),
         Found::Nothing(status, message) => Err(Box::new(SubmissionResult {

@@ -2,51 +2,45 @@
 
 pub mod attention;
 mod causes;
-pub mod changes;
+mod changes;
 mod enrol;
 pub mod grade;
 pub mod gradebook;
+mod gradescope;
+mod home;
 pub mod intake;
 mod moment;
+mod open;
 mod owner;
+pub mod policy;
+pub mod redraw;
 mod reference;
 pub mod roster;
 pub mod similar;
 pub mod slurm;
 
-use std::sync::Arc;
+use crate::record::{Contents, Record};
+use gradebook::Gradebook;
+pub use open::{Opened, Opening, Rules, open};
+use policy::LoadedPolicy;
 
-use crate::base::text;
-use crate::problem::Package;
-use crate::record::{Attention, Class, Concern};
-use intake::{Intake, Work};
-
-/// All that is known before any judging.
-pub struct Plan {
-    pub layout: &'static str,
-    /// In natural order of id.
-    pub work: Vec<Work>,
-    /// Its `attention` holds only what intake and the roster found.
-    pub class: Class,
+/// A finished record, and all that it takes to write its grades.
+pub struct Graded {
+    pub record: Record,
+    pub policy: LoadedPolicy,
+    /// The grades that these take the place of.
+    pub replaced: Contents,
 }
 
-impl Plan {
-    pub fn new(title: String, intake: Intake, problems: &[Arc<Package>]) -> Self {
-        let Intake { layout, mut work, strays, mut attention, sheet: roster } = intake;
-        work.sort_by(|a, b| text::natural_order(&a.student.id, &b.student.id));
-        attention.extend(strays.iter().map(|name| Attention {
-            kind: Concern::NotRecognised,
-            student: None,
-            problem: None,
-            message: format!("{name} names no student. Rename it, or describe it with --pattern"),
-        }));
-        attention.extend(work.iter().flat_map(|work| attention::of_work(work, problems)));
-        attention::sort(&mut attention);
-        let students = work.iter().map(|work| work.student.clone()).collect();
-        Self {
-            layout,
-            work,
-            class: Class { title, students, attention, roster, ..Class::default() },
+impl Graded {
+    fn new(mut record: Record, policy: LoadedPolicy, replaced: Contents) -> Self {
+        if let Some(class) = &mut record.class {
+            class.policy_files = policy.to_record.clone().or(class.policy_files.take());
         }
+        Self { record, policy, replaced }
+    }
+
+    pub fn book(&self) -> anyhow::Result<Gradebook<'_>> {
+        Gradebook::new(&self.record, &self.policy.policy).map_err(|it| self.policy.complaint(it))
     }
 }

@@ -7,14 +7,17 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use anyhow::bail;
 use wait_timeout::ChildExt;
 
+use super::redraw;
 use crate::base::cancel::{Cancel, Interrupted};
 use crate::base::store;
 use crate::engine::Observer;
+use crate::record::{Record, ResultsFolder, Shard, stored};
 
 /// Tells a task which shard it is. The rest of its command line is the submitter's own.
-pub const TASK_VARIABLE: &str = "JUDGE_SLURM_TASK";
+const TASK_VARIABLE: &str = "JUDGE_SLURM_TASK";
 /// The command comes as arguments, so no user's text is ever read by the shell.
 const SCRIPT: &str = "#!/bin/sh\nexport JUDGE_SLURM_TASK=\"$SLURM_ARRAY_TASK_ID\"\nexec \"$@\"\n";
 const MOST_TRIES: u32 = 3;
@@ -30,9 +33,8 @@ pub struct Array<'a> {
     pub command: Vec<OsString>,
     /// The user's own, which win over the judge's, except for the array's indices.
     pub options: &'a [String],
-    /// For the script and the logs. Every node must see it.
-    pub folder: PathBuf,
-    pub is_done: &'a dyn Fn(u32) -> bool,
+    /// The folder of results. Every node must see it.
+    pub out: &'a Path,
     pub cancel: &'a Cancel,
 }
 
@@ -42,14 +44,10 @@ pub trait Watcher: Observer {
     fn event(&self, text: &str);
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum SlurmError {
-    #[error(transparent)]
-    Interrupted(#[from] Interrupted),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error("shard {shards} failed {MOST_TRIES} times. {} ends:\n{ending}\nRun the command again to go on from here.", log.display())]
-    GaveUp { shards: String, log: PathBuf, ending: String },
+/// The shard to grade, if this process is one of the tasks of an array of `shards`.
+pub fn own_shard(shards: u32) -> anyhow::Result<Option<Shard>> {
+    let shard = std::env::var(TASK_VARIABLE).ok().map(|index| format!("{index}/{shards}").parse());
+    shard.transpose().map_err(anyhow::Error::msg)
 }
 
 /// Cancels the job unless it is known to be over.
@@ -84,8 +82,32 @@ impl Drop for Submitted {
 }
 
 impl Array<'_> {
+    /// Has each shard graded by a task, and merges their results.
+    pub fn grade(&self, fresh: bool, watcher: &dyn Watcher) -> anyhow::Result<Record> {
+        let results: Vec<_> = (1..=self.shards).map(|index| self.results_of(index)).collect();
+        for (index, file) in (1..).zip(&results) {
+            // A task's journal stays, so that it goes on from where it was; its results mark it as done.
+            ResultsFolder::claim(&ResultsFolder::shard_in(self.out, index))?.journal(fresh)?;
+            if file.exists() {
+                std::fs::remove_file(file)?;
+            }
+        }
+        self.run(watcher)?;
+        redraw::merged(redraw::read(&results)?)
+    }
+
+    fn results_of(&self, shard: u32) -> PathBuf {
+        ResultsFolder::shard_in(self.out, shard).join(stored::FILE_NAME)
+    }
+
+    /// For the script and the logs.
+    fn folder(&self) -> PathBuf {
+        let folder = ResultsFolder::shards_in(self.out);
+        std::path::absolute(&folder).unwrap_or(folder)
+    }
+
     /// Returns once every shard is done, submitting again those that end without being so.
-    pub fn run(&self, watcher: &dyn Watcher) -> Result<(), SlurmError> {
+    fn run(&self, watcher: &dyn Watcher) -> anyhow::Result<()> {
         store::replace(&self.script(), |out| out.write_all(SCRIPT.as_bytes()))?;
         watcher.tests_planned(self.shards as usize);
         let mut waiting: Vec<u32> = (1..=self.shards).collect();
@@ -98,23 +120,24 @@ impl Array<'_> {
                 return Ok(());
             }
         }
-        let log = self.folder.join(format!("{}.log", waiting[0]));
+        let log = self.folder().join(format!("{}.log", waiting[0]));
         let text = crate::base::text::read_settings(&log).unwrap_or_default();
         let lines: Vec<_> = text.lines().collect();
-        Err(SlurmError::GaveUp {
-            shards: ranges(&waiting),
-            log,
-            ending: lines[lines.len().saturating_sub(8)..].join("\n"),
-        })
+        bail!(
+            "shard {} failed {MOST_TRIES} times. {} ends:\n{}\nRun the command again to go on from here.",
+            ranges(&waiting),
+            log.display(),
+            lines[lines.len().saturating_sub(8)..].join("\n")
+        )
     }
 
     fn script(&self) -> PathBuf {
-        self.folder.join("task.sh")
+        self.folder().join("task.sh")
     }
 
     fn submit(&self, shards: &[u32]) -> io::Result<Submitted> {
         let mut log = OsString::from("--output=");
-        log.push(Path::new(&self.folder.to_string_lossy().replace('%', "%%")).join("%a.log"));
+        log.push(Path::new(&self.folder().to_string_lossy().replace('%', "%%")).join("%a.log"));
         let mut sbatch = Command::new("sbatch");
         // An sbatch that waits for the job would be given up on before it printed the id.
         sbatch.env_remove("SBATCH_WAIT");
@@ -147,7 +170,7 @@ impl Array<'_> {
         job: &mut Submitted,
         waiting: &mut Vec<u32>,
         watcher: &dyn Watcher,
-    ) -> Result<(), SlurmError> {
+    ) -> anyhow::Result<()> {
         let (started, mut answered) = (Instant::now(), Instant::now());
         while !job.is_over {
             // Quick at first, for a small class; then gentle on the controller.
@@ -180,7 +203,9 @@ impl Array<'_> {
                 }
                 Err(_) => watcher.state("waiting for the controller to answer"),
             }
-            watcher.tests_done(waiting.extract_if(.., |shard| (self.is_done)(*shard)).count());
+            watcher.tests_done(
+                waiting.extract_if(.., |shard| self.results_of(*shard).exists()).count(),
+            );
         }
         Ok(())
     }

@@ -5,15 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
 
-use super::policy::{ASSIGNMENT_FILE, assignment_alone};
 use super::session::Session;
 use super::{Exit, Flags, output};
 use crate::base::text;
-use crate::language::config::Config;
-use crate::report::Format;
-use crate::report::autograder::Autograder;
-
-const CONFIG_FILE: &str = "config.toml";
+use crate::class::policy::{ASSIGNMENT_FILE, assignment_alone};
+use crate::language::config::{self, Config};
+use crate::report::{Format, gradescope};
+use crate::workflow::autograder::Autograder;
 
 /// Pack the problems and this judge as an autograder for Gradescope
 #[derive(clap::Args)]
@@ -54,9 +52,9 @@ impl Args {
 
         let (mut settings, mut options) = (Vec::new(), Vec::new());
         let config = flags.config.clone().or_else(Config::find);
-        let assignment = assignment_alone(self.assignment.as_deref())?;
+        let assignment = assignment_alone(self.assignment.as_deref(), output::REMARKS)?;
         for (flag, name, path) in
-            [("config", CONFIG_FILE, config), ("assignment", ASSIGNMENT_FILE, assignment)]
+            [("config", config::FILE_NAME, config), ("assignment", ASSIGNMENT_FILE, assignment)]
         {
             options.extend(path.is_some().then(|| format!("--{flag}={name}")));
             settings.extend(path.map(|path| (name, path)));
@@ -71,6 +69,7 @@ impl Args {
             settings,
             options,
             packages: &self.install,
+            write_no_grade: gradescope::write_failure,
         };
         let packages = autograder.write(&self.out)?;
         if !cfg!(target_arch = "x86_64") {

@@ -6,25 +6,21 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use super::grade::class::{Class, check_config, staging_folder};
-use super::grade::problems::teachers_problems;
 use super::output::{self, Outputs};
-use super::policy::PolicyFlags;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags};
 use crate::base::finding::FindingCode;
 use crate::base::paths;
 use crate::base::units::parse_time;
-use crate::class::Plan;
-use crate::class::intake::{Found, Pattern};
-use crate::class::roster::Roster;
+use crate::class::intake::Pattern;
+use crate::class::{self, Opening, Rules};
 use crate::engine::Engine;
-use crate::problem::{Package, Source};
-use crate::record::{ProposedTest, Record};
+use crate::problem::Package;
+use crate::record::{PolicyFiles, ProposedTest, Record};
 use crate::report::Format;
 use crate::workflow::add::{self, NewTest, Place};
-use crate::workflow::harden::{self, ClassProgram, Options};
+use crate::workflow::harden::{self, Options};
 
 const PREFIX: &str = "harden-";
 
@@ -71,18 +67,27 @@ impl Args {
     pub(super) fn run(&self, flags: &Flags) -> anyhow::Result<Exit> {
         let outputs = Outputs::open(flags)?;
         let session = Session::new(flags)?;
-        let (_temporary, staging) = staging_folder()?;
-        let (packages, plan, engine) = match &self.class {
-            Some(class) => self.read_class(class, &session, &staging)?,
+        let files = PolicyFiles { decisions: self.decisions.clone(), assignment: None };
+        let opened = self.class.as_ref().map(|class| {
+            class::open(&Opening {
+                pattern: self.pattern.as_ref(),
+                roster: self.roster.as_deref(),
+                private: Vec::from_iter(self.save.clone()),
+                ..session.opening(class, Rules::Teachers(files))
+            })
+        });
+        let opened = opened.transpose()?;
+        let (packages, engine) = match &opened {
+            Some(opened) => (opened.problems.clone(), session.isolated_engine(opened)?),
             None => {
                 let packages = session.problems()?;
                 let engine = session.engine(&packages, [])?;
-                (packages, None, engine)
+                (packages, engine)
             }
         };
         let places = self.save.as_ref().map(|folder| places(folder, &packages)).transpose()?;
         let programs =
-            |problem| plan.as_ref().map(|plan| programs_for(plan, problem)).unwrap_or_default();
+            |problem| opened.as_ref().map(|it| it.programs_for(problem)).unwrap_or_default();
         let problems: Vec<_> = packages.iter().cloned().zip((0..).map(programs)).collect();
         let options = Options {
             selection: session.selection(),
@@ -123,58 +128,6 @@ impl Args {
         saved?;
         Ok(if session.cancel.is_cancelled() { Exit::Interrupted } else { exit(&record) })
     }
-
-    fn read_class(
-        &self,
-        path: &Path,
-        session: &Session,
-        staging: &Path,
-    ) -> anyhow::Result<(Vec<Arc<Package>>, Option<Plan>, Engine)> {
-        let real = path
-            .canonicalize()
-            .with_context(|| format!("cannot open the class {}", path.display()))?;
-        check_config(&real, session.flags)?;
-        let packages = teachers_problems(session, &real)?;
-        let roster = self
-            .roster
-            .as_deref()
-            .map(|it| Roster::read(it, session.encoding, None))
-            .transpose()?;
-        let policy = PolicyFlags { decisions: self.decisions.clone(), assignment: None };
-        let policy =
-            policy.load(&Default::default(), &|path| paths::lies_in(path, &real), &|| {
-                Ok(session.encoding)
-            })?;
-        let own_files =
-            self.save.iter().chain(&self.roster).map(PathBuf::as_path).chain(policy.files.paths());
-        let class = Class {
-            path,
-            is_one_student: false,
-            pattern: self.pattern.as_ref(),
-            roster: roster.as_ref(),
-            policy: &policy,
-            own_files: own_files.map(Path::to_owned).collect(),
-            staging,
-        };
-        let (plan, engine) =
-            (class.plan(session, &packages)?, class.isolated_engine(session, &packages)?);
-        Ok((packages, Some(plan), engine))
-    }
-}
-
-/// The programs that were handed in for a problem. The members of a team share one.
-fn programs_for(plan: &Plan, problem: usize) -> Vec<ClassProgram> {
-    let (mut programs, mut places) = (Vec::new(), std::collections::HashMap::new());
-    for work in &plan.work {
-        let Found::Program(program) = &work.found[problem] else { continue };
-        let place = *places.entry(&program.code.path).or_insert(programs.len());
-        if place == programs.len() {
-            let (name, source) = (program.name.clone(), Source::Code(program.code.clone()));
-            programs.push(ClassProgram { name, students: Vec::new(), source });
-        }
-        programs[place].students.push(work.student.id.clone());
-    }
-    programs
 }
 
 /// Where each problem's tests go.

@@ -4,6 +4,7 @@ mod add;
 mod answers;
 mod autograder;
 mod checktestdata;
+mod class;
 mod compare;
 mod doctor;
 mod flags;
@@ -18,9 +19,7 @@ mod listen;
 mod manual;
 mod matching;
 mod new;
-mod out_folder;
 mod output;
-mod policy;
 mod programs;
 mod progress;
 mod report;
@@ -257,7 +256,6 @@ fn parse_and_run() -> anyhow::Result<Exit> {
 
 fn is_interruption(error: &anyhow::Error) -> bool {
     error.is::<Interrupted>()
-        || matches!(error.downcast_ref(), Some(crate::class::slurm::SlurmError::Interrupted(_)))
         || error.downcast_ref::<Failure>().is_some_and(|it| it.blame == Blame::Interrupted)
         || matches!(error.downcast_ref(), Some(sandbox::Error::Interrupted))
 }

@@ -8,12 +8,14 @@ use anyhow::Context;
 
 use super::{Exit, Flags};
 use crate::base::finding::Finding;
+use crate::base::message::Remarks;
 use crate::base::verdict::Verdict;
 use crate::class::gradebook::Gradebook;
 use crate::record::Record;
 use crate::report::terminal::style::{CYAN, RED, YELLOW, paragraph};
 use crate::report::{Format, terminal};
 
+pub const REMARKS: Remarks = Remarks { note, warn };
 const DEFAULT_WIDTH: usize = 80;
 
 /// Writes the results in a format, for a terminal of some width.

@@ -2,17 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use serde::Serialize;
 
-use super::grade::class::{check_config, staging_folder};
-use super::grade::problems::{search_folders, teachers_problems};
+use super::class::BackgroundFlags;
 use super::session::Session;
 use super::{Exit, Flags, output};
 use crate::base::text;
-use crate::class::intake::{self, Pattern, Request, Work};
-use crate::class::roster::Roster;
-use crate::class::similar::{self, Background, Listing};
+use crate::class::intake::Pattern;
+use crate::class::similar::Listing;
+use crate::class::{self, Opening, Rules};
 use crate::record::{FORMAT, Similarity};
 use crate::report::{self, Format};
 
@@ -39,26 +37,6 @@ pub struct Args {
     roster: Option<PathBuf>,
 }
 
-#[derive(clap::Args)]
-pub struct BackgroundFlags {
-    /// Code that students were given, which makes no programs similar: a file, folder or zip; repeatable
-    #[arg(long, value_name = "PATH")]
-    starter: Vec<PathBuf>,
-    /// An earlier year's class, to look for similar programs in as well; repeatable
-    #[arg(long, value_name = "CLASS")]
-    earlier: Vec<PathBuf>,
-}
-
-impl BackgroundFlags {
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.starter.iter().chain(&self.earlier)
-    }
-
-    pub fn read(&self, request: &Request) -> anyhow::Result<Background> {
-        Background::read(&self.starter, &self.earlier, request)
-    }
-}
-
 #[derive(Serialize)]
 struct Document<'a> {
     format: u32,
@@ -68,17 +46,37 @@ struct Document<'a> {
 
 impl Args {
     pub(super) fn run(&self, flags: &Flags) -> anyhow::Result<Exit> {
-        let (work, found) = self.compare(&Session::new(flags)?)?;
+        let session = Session::new(flags)?;
+        let opened = class::open(&Opening {
+            guesses_problems: true,
+            pattern: self.pattern.as_ref(),
+            roster: self.roster.as_deref(),
+            similar: Some(Listing {
+                most_pairs: Some(self.top).filter(|&top| top > 0),
+                covers_clusters: false,
+                explains: flags.format != Format::Csv,
+            }),
+            starter: &self.background.starter,
+            earlier_classes: &self.background.earlier,
+            ..session.opening(&self.class, Rules::None)
+        })?;
+        if !opened.strays.is_empty() {
+            output::warn(&format!(
+                "{} could not be given to a student; describe the names with --pattern",
+                text::list(&opened.strays)
+            ));
+        }
+        let found = &opened.class.similarity;
         match flags.format {
             Format::Json => output::stream(|out| {
-                let document = Document { format: FORMAT, command: "similar", similarity: &found };
+                let document = Document { format: FORMAT, command: "similar", similarity: found };
                 serde_json::to_writer_pretty(&mut *out, &document)?;
                 writeln!(out)
             })?,
-            Format::Csv => output::stream(|out| report::similar::write_csv(&found, out))?,
+            Format::Csv => output::stream(|out| report::similar::write_csv(found, out))?,
             _ => {
-                let students = Vec::from_iter(work.iter().map(|it| &it.student));
-                output::print(&report::similar::draw(&found, &students, output::width()))?;
+                let students = Vec::from_iter(&opened.class.students);
+                output::print(&report::similar::draw(found, &students, output::width()))?;
             }
         }
         for Similarity { problem, not_compared, .. } in
@@ -90,72 +88,5 @@ impl Args {
             ));
         }
         Ok(Exit::Success)
-    }
-
-    fn compare(&self, session: &Session) -> anyhow::Result<(Vec<Work>, Vec<Similarity>)> {
-        let flags = session.flags;
-        let class = (self.class.canonicalize())
-            .with_context(|| format!("cannot open the class {}", self.class.display()))?;
-        check_config(&class, flags)?;
-        let given = if flags.problems.is_empty() {
-            Vec::new()
-        } else {
-            teachers_problems(session, &class)?
-        };
-        let roster = self
-            .roster
-            .as_deref()
-            .map(|path| Roster::read(path, session.encoding, None))
-            .transpose()?;
-        let (_temporary, staging) = staging_folder()?;
-        let mut excluded = vec![staging.clone()];
-        excluded.extend(self.background.paths().chain(&self.roster).chain(&flags.config).cloned());
-        excluded.extend(search_folders(flags));
-        excluded.extend(given.iter().map(|problem| problem.home().to_owned()));
-
-        let unnamed = [similar::unnamed_problem()];
-        let request = Request {
-            class: &self.class,
-            staging: &staging,
-            excluded: &excluded,
-            problems: if given.is_empty() { &unnamed } else { &given },
-            pattern: self.pattern.as_ref(),
-            is_one_student: false,
-            roster: roster.as_ref(),
-            choose: &|_| Ok(Vec::new()),
-            config: &session.config,
-            encoding: session.encoding,
-            cancel: &session.cancel,
-        };
-        let mut read = intake::read(&request)?;
-        let guessed =
-            if given.is_empty() { similar::guess_problems(&read.work) } else { Vec::new() };
-        let again = tempfile::tempdir_in(&staging)?;
-        let request = if guessed.is_empty() {
-            request
-        } else {
-            let names = text::list(guessed.iter().map(|it| &it.name));
-            output::note(&format!(
-                "the files' names suggest the problems {names}; name your own with -p"
-            ));
-            let request = Request { problems: &guessed, staging: again.path(), ..request };
-            read = intake::read(&request)?;
-            request
-        };
-        if !read.strays.is_empty() {
-            output::warn(&format!(
-                "{} could not be given to a student; describe the names with --pattern",
-                text::list(&read.strays)
-            ));
-        }
-        read.work.sort_by(|a, b| text::natural_order(&a.student.id, &b.student.id));
-        let listing = Listing {
-            most_pairs: Some(self.top).filter(|&top| top > 0),
-            covers_clusters: false,
-            explains: flags.format != Format::Csv,
-        };
-        let found =
-            similar::compare(&read.work, &self.background.read(&request)?, &request, listing)?;
-        Ok((read.work, found))
     }
 }

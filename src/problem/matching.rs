@@ -25,16 +25,24 @@ pub struct Matcher {
 
 impl Matcher {
     pub fn new(problems: &[impl Borrow<Package>]) -> Self {
-        let mut matcher = Self::default();
-        for (index, problem) in problems.iter().map(Borrow::borrow).enumerate() {
-            matcher.problems += 1;
+        let problems = || problems.iter().map(Borrow::borrow);
+        let mut matcher = Self::of(&mut problems().map(|it| (&*it.name, &*it.aliases)));
+        for (index, problem) in problems().enumerate() {
             let home = std::path::absolute(problem.home()).unwrap_or_default();
             let shared = home.ancestors().find(|it| index == 0 || matcher.root.starts_with(it));
             matcher.root = shared.unwrap_or(&home).to_owned();
+        }
+        matcher
+    }
+
+    /// From each problem's name and aliases alone.
+    pub fn of(problems: &mut dyn Iterator<Item = (&str, &[String])>) -> Self {
+        let mut matcher = Self::default();
+        for (index, (name, aliases)) in problems.enumerate() {
+            matcher.problems += 1;
             // Namesakes are told apart by their paths, but still answer to their own names.
-            let own_name = problem.name.rsplit('/').next().unwrap_or_default();
-            let aliases = problem.aliases.iter().map(String::as_str);
-            for name in [&problem.name, own_name].into_iter().chain(aliases) {
+            let own_name = name.rsplit('/').next().unwrap_or_default();
+            for name in [name, own_name].into_iter().chain(aliases.iter().map(String::as_str)) {
                 let owner = matcher.by_name.entry(text::folded(name)).or_insert(Some(index));
                 *owner = owner.filter(|&it| it == index);
                 let words = words(name);

@@ -30,6 +30,10 @@ impl Contents {
         contents
     }
 
+    pub fn student_ids(&self) -> Vec<&str> {
+        self.students.keys().map(String::as_str).collect()
+    }
+
     /// What `later` lacks, such as `1 problem (mul)`.
     pub fn dropped_by(&self, later: &Self) -> Vec<String> {
         let problems = self.problems.keys().filter(|name| !later.problems.contains_key(*name));

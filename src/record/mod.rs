@@ -36,7 +36,7 @@ pub use harden::{Harden, HardenedProblem, MissedMutant, ProposedTest, quoted};
 pub use journal::Journal;
 pub use ledger::{Author, Ledger};
 pub use policy_files::PolicyFiles;
-pub use results_folder::ResultsFolder;
+pub use results_folder::{ResultsFolder, UPLOAD_FILE};
 pub use shard::{Host, MOST_SHARDS, ProblemStamp, Shard, ShardInfo};
 pub use sheet::{CommentCell, GradeCell, RosterSheet};
 pub use test_data::{SharedInputs, TestData};
@@ -60,7 +60,7 @@ pub struct Record {
     pub findings: Vec<Finding>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub class: Option<Class>,
-    /// The command stays `run`, as scripts know it.
+    /// Its `command` is `run`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stress: Option<Stress>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -247,7 +247,7 @@ pub struct TestResult {
     /// The same for rejected outputs with the same tokens.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output_hash: Option<String>,
-    /// Kept for every failure. The first release kept it for the first and a few visible ones.
+    /// Kept for every failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
 }
@@ -278,7 +278,6 @@ pub struct Evidence {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
     /// Its end.
-
     #[serde(skip_serializing_if = "String::is_empty")]
     pub stderr: String,
     /// Its start and end: lines from the interactor begin with `<`, and from the submission with `>`.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-/// As they were named then, so relative to the folder in which the command ran.
+/// In a record, a relative path starts from the folder in which the class was graded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PolicyFiles {
@@ -15,6 +15,12 @@ pub struct PolicyFiles {
 impl PolicyFiles {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.assignment.iter().chain(&self.decisions).map(PathBuf::as_path)
+    }
+
+    pub fn map(&self, change: &dyn Fn(&Path) -> Option<PathBuf>) -> Self {
+        let [assignment, decisions] =
+            [&self.assignment, &self.decisions].map(|it| change(it.as_deref()?));
+        Self { assignment, decisions }
     }
 
     /// Where this names no file, that of `other`.

@@ -1,34 +1,49 @@
 //! The right to write a folder of results, which one command has at a time.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::{Journal, Ledger, Record, stored};
+use crate::base::message::Remarks;
+use crate::base::{paths, store};
 
-/// For the lock, the journal, the ledger and the shards of a Slurm run.
+pub const UPLOAD_FILE: &str = "upload.csv";
+/// For the lock, the journal, the ledger, the origin and the shards of a Slurm run.
 const WORK_FOLDER: &str = ".judge";
+const LOCK_FILE: &str = "lock";
+/// Two real paths with a NUL between them. They stay out of the record, which people pass on.
+const ORIGIN_FILE: &str = "origin";
 
 pub struct ResultsFolder {
     path: PathBuf,
+    /// The claim made it.
+    is_new: bool,
     _lock: File,
 }
 
 impl ResultsFolder {
-    /// Makes the folder if need be.
+    /// Makes the folder if need be. If nothing is then written, no trace of the claim stays.
     pub fn claim(path: &Path) -> io::Result<Self> {
-        let cannot =
-            |cause| io::Error::other(format!("cannot write in {}: {cause}", path.display()));
-        let work = path.join(WORK_FOLDER);
+        let name = path.display();
+        let cannot = |cause| {
+            io::Error::other(format!(
+                "cannot write in {name}; name another folder with --out: {cause}"
+            ))
+        };
+        let (is_new, work) = (!path.exists(), path.join(WORK_FOLDER));
         let lock = fs::create_dir_all(&work)
-            .and_then(|()| File::create(work.join("lock")))
+            .and_then(|()| tempfile::tempfile_in(path))
+            .and_then(|_| File::create(work.join(LOCK_FILE)))
             .map_err(cannot)?;
+        store::sweep(&work);
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_path_buf(), _lock: lock }),
+            Ok(()) => Ok(Self { path: path.to_path_buf(), is_new, _lock: lock }),
             Err(TryLockError::Error(cause)) => Err(cannot(cause)),
             Err(TryLockError::WouldBlock) => Err(io::Error::other(format!(
-                "{} is in use: another `judge grade` or `judge report` is writing there. Wait for it, or name another folder",
-                path.display()
+                "{name} is in use: another `judge grade` or `judge report` is writing there. Wait for it, or name another folder"
             ))),
         }
     }
@@ -42,9 +57,13 @@ impl ResultsFolder {
         &self.path
     }
 
-    /// Where Slurm's tasks for the folder at `path` write, each in a folder named by its number.
+    /// Where Slurm's tasks for the folder at `path` write their logs and results.
     pub fn shards_in(path: &Path) -> PathBuf {
         path.join(WORK_FOLDER).join("shards")
+    }
+
+    pub fn shard_in(path: &Path, index: u32) -> PathBuf {
+        Self::shards_in(path).join(index.to_string())
     }
 
     /// With `fresh`, it starts empty.
@@ -57,20 +76,43 @@ impl ResultsFolder {
     }
 
     pub fn ledger(&self) -> Ledger {
-        Ledger::open(&self.path, self.path.join(WORK_FOLDER).join("ledger.json"))
+        Ledger::open(&self.path, self.path.join(WORK_FOLDER))
+    }
+
+    /// Notes where the folder is now, and `home`, from which its record's paths start.
+    pub fn note_origin(&self, home: Option<&Path>) -> io::Result<()> {
+        let place = paths::real(&self.path)?;
+        let both = home.map(|home| [&place, home].map(|it| it.as_os_str().as_bytes()).join(&0));
+        store::refresh(&self.path.join(WORK_FOLDER).join(ORIGIN_FILE), &both.unwrap_or_default())
+    }
+
+    /// Where the folder at `path` was when it was last written, and its home at that time.
+    pub fn origin(path: &Path) -> Option<[PathBuf; 2]> {
+        let both = fs::read(path.join(WORK_FOLDER).join(ORIGIN_FILE)).ok()?;
+        let each = both.split(|&byte| byte == 0).map(|it| OsStr::from_bytes(it).into());
+        Vec::from_iter(each).try_into().ok()
     }
 
     /// The record that is there. One that cannot be read is moved aside, so that writing a new one
-    /// loses nothing, and the inner error says where to.
-    pub fn earlier(&self) -> io::Result<Result<Option<Record>, String>> {
+    /// loses nothing.
+    pub fn earlier(&self, remarks: Remarks) -> io::Result<Option<Record>> {
         let path = self.path.join(stored::FILE_NAME);
-        let cause = match path.exists().then(|| stored::read(&path)).transpose() {
-            Ok(record) => return Ok(Ok(record)),
-            Err(cause) => cause,
-        };
-        let names = (1..).map(|number| path.with_extension(format!("unreadable-{number}.json")));
-        let aside = names.into_iter().find(|name| !name.exists()).unwrap_or_default();
-        fs::rename(&path, &aside)?;
-        Ok(Err(format!("{cause}. It is kept as {}", aside.display())))
+        path.exists().then(|| stored::read(&path)).transpose().or_else(|cause| {
+            let names = (1..).map(|nth| path.with_extension(format!("unreadable-{nth}.json")));
+            let aside = names.into_iter().find(|name| !name.exists()).unwrap_or_default();
+            fs::rename(&path, &aside)?;
+            (remarks.note)(&format!("{cause}. It is kept as {}", aside.display()));
+            Ok(None)
+        })
+    }
+}
+
+impl Drop for ResultsFolder {
+    fn drop(&mut self) {
+        let work = self.path.join(WORK_FOLDER);
+        if fs::read_dir(&work).is_ok_and(|entries| entries.count() == 1) {
+            let _ = fs::remove_file(work.join(LOCK_FILE)).and_then(|()| fs::remove_dir(work));
+            let _ = self.is_new.then(|| fs::remove_dir(&self.path));
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod tests;
+mod upgrade;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -25,27 +26,38 @@ pub struct Unreadable {
     reason: String,
 }
 
-/// `path` is a file, or a folder that holds [`FILE_NAME`].
+/// Results are named by their file, or by a folder that holds [`FILE_NAME`].
+pub fn file_of(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() }
+}
+
 pub fn read(path: &Path) -> Result<Record, Unreadable> {
-    let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
+    let path = file_of(path);
     let bytes = read_bytes(&path, LARGEST_FILE).map_err(|cause| cause.to_string());
     bytes.and_then(|bytes| parse(&bytes)).map_err(|reason| Unreadable { path, reason })
 }
 
-/// The files that the grades in `folder` used, without the time that reading all of it takes. What
-/// is wrong with a record is left for [`read`] to say.
-pub fn policy_files(folder: &Path) -> PolicyFiles {
+/// The files that a class's grades were last worked out with, and what came of them.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Grading {
+    pub policy_files: PolicyFiles,
+    pub students: Vec<Total>,
+}
+
+#[derive(Deserialize)]
+pub struct Total {
+    pub total: Option<f64>,
+}
+
+/// It is quicker than [`read`], to which it leaves saying what is wrong with a record.
+pub fn grading(path: &Path) -> Option<Grading> {
     #[derive(Deserialize)]
     struct Head {
-        class: ClassOutline,
+        class: Grading,
     }
-    #[derive(Deserialize)]
-    struct ClassOutline {
-        policy_files: PolicyFiles,
-    }
-    let bytes = read_bytes(&folder.join(FILE_NAME), LARGEST_FILE).unwrap_or_default();
-    let outline = serde_json::from_str::<Head>(&text::utf8(&bytes));
-    outline.map(|outline| outline.class.policy_files).unwrap_or_default()
+    let bytes = read_bytes(&file_of(path), LARGEST_FILE).ok()?;
+    serde_json::from_str::<Head>(&text::utf8(&bytes)).ok().map(|head| head.class)
 }
 
 fn parse(bytes: &[u8]) -> Result<Record, String> {
@@ -76,6 +88,7 @@ fn parse(bytes: &[u8]) -> Result<Record, String> {
         let inputs = super::SharedInputs::of(&class.tests);
         record.results.iter_mut().for_each(|result| inputs.put_back(result));
     }
+    upgrade::apply(&mut record);
     Ok(record)
 }
 

@@ -20,8 +20,7 @@ pub struct TestData {
     pub answer: String,
 }
 
-/// Scripts written for the first release find an input in the evidence of a result's first failure,
-/// and of this many visible ones.
+/// A result's first failure keeps its own input, and so do this many visible ones.
 const VISIBLE_INPUTS_KEPT: usize = 3;
 
 /// In a file, the evidence of any further failure leaves out an input that the class's tests hold.

@@ -47,7 +47,7 @@ impl OpenResult {
             problem: inert::document(&result.problem),
             outcome: result.verdict.map_or(result.status.meaning(), Verdict::meaning),
             explanation: result.verdict.map_or(explain_status(result.status), explain_verdict),
-            compiler_output: without_staff_hints(compiler_output),
+            compiler_output: inert::document(compiler_output),
             notes: open_notes(&result.notes, &result.staff_notes),
             groups: groups.collect(),
             tests: result.tests.iter().map(OpenTest::of).collect(),
@@ -74,28 +74,14 @@ impl OpenTest {
             is_visible: test.visible,
             time: cpu.map(|it| format!("{bound}{}", show_time(it.0))).unwrap_or_default(),
             memory: memory.map(|it| it.size().to_string()).unwrap_or_default(),
-            message: message.map(|it| without_staff_hints(it)).unwrap_or_default(),
+            message: message.map(|it| inert::document(it)).unwrap_or_default(),
             exhibits: evidence.map(|it| Exhibits::of(&it)).unwrap_or_default(),
         }
     }
 }
 
-/// The first release did not record who may read a hint or a note, so its words have to tell.
-fn is_about_our_settings(text: &str) -> bool {
-    let is_flag = |word: &str| {
-        let name = word.trim_start_matches(['`', '(']).strip_prefix("--");
-        name.is_some_and(|name| name.starts_with(|c: char| c.is_ascii_lowercase()))
-    };
-    text.contains("config.toml") || text.contains("problem.toml") || text.split(' ').any(is_flag)
-}
-
-fn without_staff_hints(message: &str) -> String {
-    let is_open = |line: &&str| !(line.starts_with("hint: ") && is_about_our_settings(line));
-    inert::document(&Vec::from_iter(message.lines().filter(is_open)).join("\n"))
-}
-
 pub fn open_notes(notes: &[String], staff_notes: &[String]) -> Vec<String> {
-    let open = notes.iter().filter(|it| !staff_notes.contains(it) && !is_about_our_settings(it));
+    let open = notes.iter().filter(|it| !staff_notes.contains(it));
     open.map(|note| inert::document(note)).collect()
 }
 

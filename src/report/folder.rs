@@ -1,18 +1,16 @@
-//! The folder of `--out`.
+//! Writes the folder of `--out`, after keeping a copy of whatever that would lose.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::Path;
-use std::thread;
 
 use super::{feedback, feedback_zip, grades, html, json, upload};
-use crate::base::store::replace;
+use crate::base::message::Remarks;
+use crate::base::{parallel, text};
+use crate::class::Graded;
 use crate::class::gradebook::Gradebook;
-use crate::record::stored;
+use crate::record::{Author, Contents, Ledger, ResultsFolder, UPLOAD_FILE, stored};
 
-pub const UPLOAD_FILE: &str = "upload.csv";
 const FEEDBACK_ZIP: &str = "feedback.zip";
-pub const FILES_FOR_THE_LMS: [&str; 2] = [UPLOAD_FILE, FEEDBACK_ZIP];
-pub const FEEDBACK_FOLDER: &str = "feedback";
 
 type Writer = fn(&Gradebook, &mut dyn Write) -> io::Result<()>;
 
@@ -32,32 +30,81 @@ fn drawn_files(book: &Gradebook) -> [(&'static str, Option<Writer>); 5] {
     ]
 }
 
-/// Every file that [`write_folder`] writes, relative to the folder.
-pub fn file_names(book: &Gradebook) -> Vec<String> {
-    let drawn = drawn_files(book).into_iter().filter_map(|(name, writer)| writer.and(Some(name)));
-    let ids: Vec<_> = book.rows.iter().map(|row| row.student.id.as_str()).collect();
-    let pages = feedback::file_names(&ids).into_iter();
-    let files = [stored::FILE_NAME].into_iter().chain(drawn).map(String::from);
-    files.chain(pages.map(|name| format!("{FEEDBACK_FOLDER}/{name}"))).collect()
+/// `book` is that of `graded`.
+pub fn save(
+    graded: &Graded,
+    book: &Gradebook,
+    folder: &ResultsFolder,
+    remarks: Remarks,
+) -> io::Result<()> {
+    let ledger = folder.ledger();
+    keep_copies(book, &graded.replaced, &ledger, remarks)?;
+    folder.note_origin(graded.policy.home.as_deref())?;
+    // The record goes first, since all the rest can be drawn again from it.
+    ledger.replace(stored::FILE_NAME, &|out| json::write(book, out))?;
+    let drawn = drawn_files(book);
+    let parts: Vec<_> = [None].into_iter().chain(drawn.map(Some)).collect();
+    let written = parallel::map(parts.len(), &parts, |part| match part {
+        None if book.record.class.is_some() => feedback::write_all(book, folder.path(), &ledger),
+        Some((name, Some(write))) => ledger.replace(name, &|out| write(book, out)),
+        _ => Ok(()),
+    });
+    written.into_iter().collect::<io::Result<()>>()?;
+    for (name, advice) in [(UPLOAD_FILE, "; pass --roster to fill it in again"), (FEEDBACK_ZIP, "")]
+    {
+        if drawn.iter().any(|it| it.0 == name && it.1.is_none())
+            && folder.path().join(name).exists()
+        {
+            (remarks.note)(&format!("{name} still holds the earlier grades{advice}"));
+        }
+    }
+    ledger.settle()
 }
 
-/// The record goes first, since all the rest can be drawn again from it.
-pub fn write_folder(book: &Gradebook, folder: &Path) -> io::Result<()> {
-    replace(&folder.join(stored::FILE_NAME), |out| json::write(book, out))?;
-    let files = drawn_files(book).into_iter().filter_map(|(name, writer)| Some((name, writer?)));
-    thread::scope(|scope| {
-        let started = files.map(|(name, write)| {
-            let task = move || replace(&folder.join(name), |out| write(book, out));
-            thread::Builder::new().spawn_scoped(scope, task).map_err(|_| task)
-        });
-        let started: Vec<_> = started.collect();
-        if book.record.class.is_some() {
-            feedback::write_all(book, &folder.join(FEEDBACK_FOLDER))?;
+/// Copies the files that someone edited, or all of them if grades of `earlier` would be dropped.
+fn keep_copies(
+    book: &Gradebook,
+    earlier: &Contents,
+    ledger: &Ledger,
+    remarks: Remarks,
+) -> io::Result<()> {
+    let dropped = earlier.dropped_by(&Contents::of(book.record));
+    let (written, left): (Vec<_>, Vec<_>) =
+        drawn_files(book).into_iter().partition(|(_, writer)| writer.is_some());
+    let mut replaced: BTreeSet<_> = written.iter().map(|it| it.0.to_owned()).collect();
+    replaced.insert(stored::FILE_NAME.to_owned());
+    // The pages of students who are gone are removed.
+    let ids = book.rows.iter().map(|row| row.student.id.as_str()).collect();
+    replaced.extend([ids, earlier.student_ids()].iter().flat_map(|ids| feedback::paths(ids)));
+
+    let authors =
+        Vec::from_iter(replaced.iter().filter_map(|it| Some((&**it, ledger.author(it)?))));
+    let by = |author| authors.iter().filter(move |it| it.1 == author).map(|it| it.0);
+    let mut to_keep: Vec<_> = by(Author::Someone).chain(by(Author::Unknown)).collect();
+    if !dropped.is_empty() {
+        to_keep.extend(by(Author::Judge));
+        to_keep.extend(left.iter().map(|it| it.0).filter(|name| ledger.author(name).is_some()));
+    }
+    if to_keep.is_empty() {
+        return Ok(());
+    }
+    let kept = ledger.keep(&to_keep)?;
+    let kept = kept.display();
+    if !dropped.is_empty() {
+        (remarks.warn)(&format!(
+            "these grades replace earlier ones, and drop {}. A copy of the earlier grades is kept \
+             in {kept}. To have everything in one place, grade the whole class on every problem",
+            dropped.join(" and ")
+        ));
+    }
+    for (author, edited) in [(Author::Someone, "edited"), (Author::Unknown, "perhaps edited")] {
+        if by(author).next().is_some() {
+            (remarks.warn)(&format!(
+                "{edited}, and now overwritten: {}. A copy is kept in {kept}. Put a changed grade \
+                 or a comment in decisions.csv, where it lasts",
+                text::list(by(author))
+            ));
         }
-        started.into_iter().try_for_each(|started| match started {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            // The host allows no more threads.
-            Err(task) => task(),
-        })
-    })
+    }
+    Ok(())
 }

@@ -1,6 +1,5 @@
 //! Turns a record into bytes, one file for each format. Nothing here decides anything.
 
-pub mod autograder;
 mod comment;
 pub mod csv;
 pub mod diff;

@@ -2,6 +2,7 @@
 
 pub mod add;
 pub mod answers;
+pub mod autograder;
 pub mod companion;
 pub mod generate;
 pub mod handout;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::common::{SUM_C, Workspace, each};
+use crate::common::{Outcome, SUM_C, Workspace, each};
 
 /// Every test of the problem is hidden but `sample`.
 fn class_of(programs: &[(&str, &str)]) -> Workspace {
@@ -14,11 +14,12 @@ fn class_of(programs: &[(&str, &str)]) -> Workspace {
     files
 }
 
+fn graded(files: &Workspace, flags: &[&str]) -> Outcome {
+    files.json(&[&["grade", "class", "-p", "sum", "--out", "out"], flags].concat())
+}
+
 fn grade(files: &Workspace, flags: &[&str]) -> Value {
-    files
-        .json(&[&["grade", "class", "-p", "sum", "--out", "out"], flags].concat())
-        .exits(0)
-        .record()
+    graded(files, flags).exits(0).record()
 }
 
 fn scores(record: &Value) -> Vec<Option<f64>> {
@@ -149,7 +150,7 @@ fn whoever_fails_where_the_reference_does_has_no_score() {
     let files =
         class_of(&[("s1/sum.sh", "echo 3"), ("s2/sum.sh", right), ("s3/sum.sh", "echo 42")]);
     files.write("sum/solutions/accepted/a.sh", "read a; [ $a = 1 ] && echo 3");
-    let record = grade(&files, &[]);
+    let record = graded(&files, &[]).exits(2).record();
     assert_eq!(scores(&record), [None, Some(100.0), Some(50.0)]);
     assert_eq!(each(&record["class"]["attention"], "kind"), ["reference_failed"]);
     assert!(files.read("out/grades.csv").contains("the reference fails too"));
@@ -166,7 +167,7 @@ fn a_library_that_everyone_lacks_needs_attention() {
     assert_eq!(each(&record["class"]["attention"], "kind"), ["shared_cause"]);
     assert!(record["class"]["attention"][0]["message"].as_str().unwrap().contains("course.h"));
 
-    let record = grade(files.write("sum/solutions/accepted/a.c", &source), &[]);
+    let record = graded(files.write("sum/solutions/accepted/a.c", &source), &[]).exits(2).record();
     assert_eq!(each(&record["class"]["attention"], "kind"), ["reference_failed"]);
     assert_eq!(scores(&record), [None, None, Some(100.0)]);
 }

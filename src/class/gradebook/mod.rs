@@ -16,7 +16,8 @@ mod work;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use crate::record::{Attention, Concern, Record, Student, SubmissionResult};
+use crate::base::verdict::Verdict;
+use crate::record::{Attention, Concern, Record, Scale, Student, SubmissionResult};
 pub use assignment::Assignment;
 pub use decisions::{Decision, Decisions};
 pub use lateness::Lateness;
@@ -57,9 +58,7 @@ impl<'a> Gradebook<'a> {
 
     fn with(record: &'a Record, policy: &'a Policy, mut matched: Matched<'a>) -> Self {
         let students = students(record);
-        // The first release wrote no scale, and a maximum of 0 where it knew none.
-        let unbounded = (record.results.iter())
-            .filter(|result| result.max_score == 0.0 && result.score.unwrap_or(0.0) != 0.0);
+        let unbounded = record.results.iter().filter(|result| result.scale == Scale::NoMaximum);
         let rules = Rules {
             assignment: &policy.assignment,
             unbounded: unbounded.map(|result| result.problem.as_str()).collect(),
@@ -90,6 +89,16 @@ impl<'a> Gradebook<'a> {
         let upload = sheet.map(|it| upload::grades(it, &by_id, &mut attention)).unwrap_or_default();
         attention.sort_by_key(|item| item.kind);
         Self { record, policy, problems: problems(record), rows, upload, attention, settled }
+    }
+
+    /// Whether a problem or the machine failed, so that more is open than the teacher's decisions.
+    pub fn has_fault(&self) -> bool {
+        let is_undecided = |row: &&Row| row.decided.score.is_none();
+        let mut cells = self.rows.iter().filter(is_undecided).flat_map(|row| &row.cells);
+        // A program that was judged lacks a score only where the failure was not its own.
+        cells.any(|it| it.result.verdict.is_some() && it.result.score.or(it.grade).is_none())
+            || self.record.results.iter().any(|result| result.verdict == Some(Verdict::Je))
+            || self.record.findings.iter().any(|finding| finding.is_error())
     }
 
     /// The assignment's title, or else the name of the class's folder or archive.

@@ -79,7 +79,7 @@ pub struct Decided<'a> {
 /// What holds for every row of a gradebook.
 pub(super) struct Rules<'a> {
     pub assignment: &'a Assignment,
-    /// The problems that have no maximum, though their results do not say so.
+    /// The problems that have no maximum, though only the results that earned points say so.
     pub unbounded: HashSet<&'a str>,
     /// Whether a file that was judged by a decision needs that decision still.
     pub checks_files: bool,

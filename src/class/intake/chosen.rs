@@ -96,11 +96,8 @@ fn outside(
     names: &Names,
 ) -> anyhow::Result<Vec<Item>> {
     let folder = paths::real(chosen.folder.as_ref())?;
-    let path = folder
-        .join(written)
-        .canonicalize()
-        .ok()
-        .filter(|it| it.starts_with(&folder) && *it != folder);
+    let path = paths::real(&folder.join(written)).ok();
+    let path = path.filter(|it| it.starts_with(&folder) && *it != folder);
     let path =
         path.with_context(|| format!("there is no such file inside {}", folder.display()))?;
     let note = "it came from outside the class".to_owned();

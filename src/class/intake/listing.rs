@@ -9,8 +9,8 @@ use walkdir::WalkDir;
 
 use super::{Item, Request, ignored};
 use crate::base::archive::{ArchiveError, Budget, Extracted, Extraction, Treatment};
-use crate::base::text;
 use crate::base::units::ByteSize;
+use crate::base::{paths, text};
 
 const MOST_CLASS_ENTRIES: usize = 2_000_000;
 const LARGEST_CLASS: ByteSize = ByteSize::mib(32 * 1024);
@@ -22,9 +22,9 @@ const LONGEST_NAME_END: usize = 120;
 pub fn of_class(request: &Request) -> anyhow::Result<Vec<Item>> {
     let class = request.class;
     if class.is_dir() {
-        let real = class.canonicalize().and_then(|real| real.read_dir().map(|_| real));
+        let real = paths::real(class).and_then(|real| real.read_dir().map(|_| real));
         let real = real.with_context(|| format!("cannot read the class {}", class.display()))?;
-        let own = request.excluded.iter().filter_map(|path| path.canonicalize().ok());
+        let own = request.excluded.iter().filter_map(|path| paths::real(path).ok());
         return Ok(of_folder(&real, &own.collect::<Vec<_>>()));
     }
     let mut budget = Budget::new(MOST_CLASS_ENTRIES, LARGEST_CLASS)

@@ -25,6 +25,7 @@ use encoding_rs::Encoding;
 
 use super::enrol::{self, Download, Enrolled};
 use super::owner::Owner;
+use super::policy::LoadedPolicy;
 use super::roster::Roster;
 use crate::base::cancel::{Cancel, Interrupted};
 use crate::language::config::Config;
@@ -44,16 +45,28 @@ pub struct Request<'a> {
     pub staging: &'a Path,
     /// The teacher's own files and folders, which may lie in the class folder.
     pub excluded: &'a [PathBuf],
-    pub problems: &'a [Arc<Package>],
+    pub problems: &'a [Exercise],
     pub pattern: Option<&'a Pattern>,
     /// The class is one student's folder.
     pub is_one_student: bool,
     pub roster: Option<&'a Roster>,
-    /// Is given the students once they are known, and tells which files the teacher chose.
-    pub choose: &'a dyn Fn(&[Student]) -> anyhow::Result<Vec<ChosenFile>>,
+    /// Its decisions choose among a student's files.
+    pub policy: &'a LoadedPolicy,
     pub config: &'a Config,
     pub encoding: &'static Encoding,
     pub cancel: &'a Cancel,
+}
+
+/// A problem to find programs for. Finding similar ones needs no more than its name.
+pub struct Exercise {
+    pub name: String,
+    pub package: Option<Arc<Package>>,
+}
+
+impl Exercise {
+    pub fn of(package: &Arc<Package>) -> Self {
+        Self { name: package.name.clone(), package: Some(Arc::clone(package)) }
+    }
 }
 
 pub struct Intake {
@@ -132,7 +145,9 @@ struct Bundle {
 }
 
 pub fn read(request: &Request) -> anyhow::Result<Intake> {
-    let names = Names::new(request.problems);
+    let names = Names::of(&mut request.problems.iter().map(|problem| {
+        (&*problem.name, problem.package.as_ref().map_or(&[][..], |it| &it.aliases))
+    }));
     let sorted = layout::sort(listing::of_class(request)?, request, &names);
     ensure!(
         !sorted.bundles.is_empty(),
@@ -180,7 +195,8 @@ pub fn read(request: &Request) -> anyhow::Result<Intake> {
 /// For each student, the files that were chosen. A choice for one problem goes before one for all.
 fn choices(request: &Request, enrolled: &[Enrolled]) -> anyhow::Result<Vec<Vec<ChosenFile>>> {
     let students: Vec<_> = enrolled.iter().map(|it| it.student.clone()).collect();
-    let mut chosen = (request.choose)(&students)?;
+    let problems: Vec<_> = request.problems.iter().map(|it| it.name.as_str()).collect();
+    let mut chosen = request.policy.chosen_files(&students, &problems)?;
     chosen.sort_by_key(|it| (it.problem.is_none(), it.problem));
     let mut choices = vec![Vec::new(); students.len()];
     for choice in chosen {

@@ -153,7 +153,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::problem::Package;
 
     proptest! {
         #![proptest_config(crate::seeded_cases(200))]
@@ -161,11 +160,11 @@ mod tests {
         fn an_id_may_hold_the_separator(
             student in "[a-h0-9é]{1,4}(_[a-h0-9]{1,3}){0,2}", problem in "sum|two_sum|SUM",
         ) {
-            let problems = ["sum", "two_sum"].map(|it| Package { name: it.into(), ..Package::default() });
+            let names = Names::of(&mut ["sum", "two_sum"].into_iter().map(|it| (it, &[][..])));
             for written in ["{student}_{problem}", "{problem}_{student}", "*/{student}_{problem}.{ext}"] {
                 let text = written.replace("{student}", &student).replace("{problem}", &problem);
                 let text = text.replace('*', "x").replace("{ext}", "c.txt");
-                let read = written.parse::<Pattern>().unwrap().read(&[&text], &Names::new(&problems), true, &|_| false);
+                let read = written.parse::<Pattern>().unwrap().read(&[&text], &names, true, &|_| false);
                 prop_assert_eq!(read, Some(Captures { student: &student, problem: &problem, ..Captures::default() }));
             }
         }

@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::Item;
 use super::kind::{self, Kind};
 use super::names::{self, Names};
+use super::{Exercise, Item};
 use crate::base::text;
 use crate::base::units::ByteSize;
 use crate::compile::sources::main_file::{Chosen, Folder};
 use crate::compile::sources::member::FolderFile;
 use crate::compile::sources::selection::{self, MOST_SOURCES};
 use crate::language::config::Config;
-use crate::problem::Package;
 use crate::record::Status;
 
 const MOST_SOURCE_BYTES: ByteSize = ByteSize::mib(64);
@@ -133,13 +132,13 @@ impl<'a> Files<'a> {
     }
 
     /// The files that can be read, and the folder that they make.
-    fn usable(&self, problem: &Package) -> (Vec<&File>, Folder<'_>) {
+    fn usable(&self, problem: &Exercise) -> (Vec<&File>, Folder<'_>) {
         let files = self.all.iter().filter(|it| it.item.obstacle.is_none());
         let (files, all): (_, Vec<_>) = files.map(|it| (it, &it.member)).unzip();
-        (files, Folder::new(all, problem, self.names, self.config))
+        (files, Folder::new(all, problem.package.as_deref(), self.names, self.config))
     }
 
-    pub fn select<'f>(&'f self, main: &'f File, problem: &Package) -> Selected<'f> {
+    pub fn select<'f>(&'f self, main: &'f File, problem: &Exercise) -> Selected<'f> {
         let (files, folder) = self.usable(problem);
         let (&[index], true) = (&File::indices(&[main], &files)[..], main.is_source()) else {
             return Selected { parts: vec![main], others: Vec::new(), root: PathBuf::new() };
@@ -150,7 +149,7 @@ impl<'a> Files<'a> {
         Selected { parts, others, root: found.root }
     }
 
-    pub fn choose(&self, index: usize, problem: &Package) -> Result<Choice<'_>, Refusal<'_>> {
+    pub fn choose(&self, index: usize, problem: &Exercise) -> Result<Choice<'_>, Refusal<'_>> {
         if self.is_too_much {
             let limits = format!("{MOST_SOURCES} files or {MOST_SOURCE_BYTES}");
             let message =
@@ -208,7 +207,7 @@ impl<'a> Files<'a> {
         Err(self.refusal(&doubts, problem))
     }
 
-    fn refusal<'f>(&self, doubts: &[&'f File], problem: &Package) -> Refusal<'f> {
+    fn refusal<'f>(&self, doubts: &[&'f File], problem: &Exercise) -> Refusal<'f> {
         if doubts.is_empty() {
             return if self.is_empty && self.unreadable.is_empty() {
                 Refusal::new(Status::NoSubmission, "nothing was handed in".to_owned())

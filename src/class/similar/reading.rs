@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use walkdir::WalkDir;
@@ -11,10 +10,9 @@ use super::{Document, shape};
 use crate::base::archive::{self, Budget};
 use crate::base::units::ByteSize;
 use crate::base::{paths, text};
-use crate::class::intake::{self, Found, Request, Work};
+use crate::class::intake::{self, Exercise, Found, Request, Work};
 use crate::compile::sources::member::start_of;
 use crate::language::config::is_header;
-use crate::problem::Package;
 use crate::record::{SourceText, Status};
 
 /// What lies beyond this in one program is a table of data, and is not compared.
@@ -52,13 +50,12 @@ impl Background {
             ensure!(!paths::is_same(request.class, &real), "{}: it is the class itself", failed());
             let staging = request.staging.join(format!("earlier-{nth}"));
             std::fs::create_dir_all(&staging).with_context(failed)?;
-            let choose = |_: &[_]| Ok(Vec::new());
             let own = Request {
                 class,
                 staging: &staging,
                 roster: None,
                 is_one_student: false,
-                choose: &choose,
+                policy: &Default::default(),
                 ..*request
             };
             // Another year may have named its files in another way.
@@ -76,8 +73,9 @@ impl Background {
     }
 
     /// A problem's graders count as starter code too. Judging reports one that cannot be read.
-    pub(super) fn starter_for(&self, problem: &Package, request: &Request) -> Vec<SourceText> {
-        let files = problem.building.includes.iter().flat_map(|include| &include.files);
+    pub(super) fn starter_for(&self, problem: &Exercise, request: &Request) -> Vec<SourceText> {
+        let includes = problem.package.iter().flat_map(|it| &it.building.includes);
+        let files = includes.flat_map(|include| &include.files);
         let sources = files.filter(|(name, _)| is_source(name, request));
         let given = sources.map(|(name, path)| {
             read(name.display().to_string(), path, LARGEST_PROGRAM.as_bytes(), request)
@@ -202,18 +200,18 @@ pub(super) fn as_kept(sources: Vec<SourceText>) -> Vec<SourceText> {
     sources.into_iter().map(clipped).collect()
 }
 
-fn named(name: String) -> Arc<Package> {
-    Arc::new(Package { name, ..Package::default() })
+fn named(name: String) -> Exercise {
+    Exercise { name, package: None }
 }
 
 /// Stands for the one problem of a class whose problems are not given.
-pub fn unnamed_problem() -> Arc<Package> {
+pub fn unnamed_problem() -> Exercise {
     named(UNNAMED_PROBLEM.to_owned())
 }
 
 /// Where most students have several programs for the unnamed problem, the names that many of
 /// them gave to those are the problems. Otherwise there are none.
-pub fn guess_problems(work: &[Work]) -> Vec<Arc<Package>> {
+pub fn guess_problems(work: &[Work]) -> Vec<Exercise> {
     let name_of = |file: &SourceText| {
         let path = Path::new(&file.name).with_extension("");
         let mut names = path.iter().rev().map(|it| text::folded(&it.to_string_lossy()));

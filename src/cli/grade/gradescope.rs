@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::class::{Class, check_config, staging_folder};
-use super::{exit_for, judge, teachers_problems};
-use crate::base::store;
+use super::{exit_for, options};
+use crate::base::{paths, store};
+use crate::class::grade::{Place, grade};
+use crate::class::{self, Opening, Rules};
 use crate::cli::output::{self, Outputs};
-use crate::cli::policy::{LoadedPolicy, read_assignment};
+use crate::cli::progress::Progress;
 use crate::cli::session::Session;
 use crate::cli::{Exit, Flags};
 use crate::record::ResultsFolder;
-use crate::report::autograder::metadata::Metadata;
 use crate::report::gradescope;
 
 /// Grade one student's folder into Gradescope's results.json, as the autograder does
@@ -37,44 +37,25 @@ pub struct Args {
 
 impl Args {
     pub(in crate::cli) fn run(&self, flags: &Flags) -> anyhow::Result<Exit> {
-        let real = (self.submission.canonicalize())
-            .with_context(|| format!("cannot open the folder {}", self.submission.display()));
+        // Writing the result could make the folder.
+        let found = paths::real(&self.submission);
         // First, so that it stands whatever happens next.
         store::replace(&self.out, gradescope::write_failure)?;
-        let real = real?;
-        check_config(&real, flags)?;
+        found.with_context(|| format!("cannot open the folder {}", self.submission.display()))?;
         let session = Session::new(flags)?;
-        let problems = teachers_problems(&session, &real)?;
-        let metadata = self.metadata.as_deref().map(Metadata::read).transpose()?;
-        let mut policy = LoadedPolicy::default();
-        if let Some(path) = &self.assignment {
-            policy.policy.assignment = read_assignment(path)?;
-            // On Gradescope, people grade by its own rubrics.
-            policy.policy.assignment.manual.clear();
-        }
-        let (_temporary, staging) = staging_folder()?;
-        let own_files = [&self.out].into_iter().chain(&self.metadata).chain(&self.assignment);
-        let class = Class {
-            path: &self.submission,
-            is_one_student: true,
-            pattern: None,
-            roster: None,
-            policy: &policy,
-            own_files: own_files.cloned().collect(),
-            staging: &staging,
-        };
-        let plan = class.plan(&session, &problems)?;
-        let engine = class.isolated_engine(&session, &problems)?;
+        let (assignment, metadata) = (self.assignment.as_deref(), self.metadata.as_deref());
+        let opened = class::open(&Opening {
+            private: [&self.out].into_iter().chain(&self.metadata).cloned().collect(),
+            ..session.opening(&self.submission, Rules::Gradescope { assignment, metadata })
+        })?;
+        let place = Place::Here(session.isolated_engine(&opened)?.into());
         let outputs = Outputs::open(flags)?;
-        let scratch = ResultsFolder::claim(&staging.join("results"))?;
-        let mut record = judge(&session, &engine, &problems, plan, None, scratch.journal(true)?)?;
-        if let Some((metadata, class)) = metadata.zip(record.class.as_mut()) {
-            class.students.iter_mut().for_each(|student| metadata.fill_in(student));
-        }
-        output::findings(&record.findings);
-        let book = policy.apply(&mut record)?;
+        let scratch = ResultsFolder::claim(&opened.staging.path().join("results"))?;
+        let graded = grade(opened, &place, &scratch, &options(&session), &Progress::new())?;
+        output::findings(&graded.record.findings);
+        let book = graded.book()?;
         store::replace(&self.out, |out| gradescope::write_result(&book, out))?;
         outputs.write_grades(&book)?;
-        Ok(exit_for(book.record))
+        Ok(exit_for(&book))
     }
 }

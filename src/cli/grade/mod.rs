@@ -1,42 +1,28 @@
 //! `judge grade`
 
-pub mod class;
 pub mod gradescope;
 mod mapping;
-mod on_slurm;
-pub mod problems;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
-use super::out_folder::{self, Earlier};
+use super::class::{BackgroundFlags, PolicyFlags};
 use super::output::{self, Outputs};
-use super::policy::PolicyFlags;
 use super::progress::Progress;
 use super::session::Session;
-use super::similar::BackgroundFlags;
-use super::{Exit, Flags, report};
-use crate::base::paths;
+use super::{Exit, Flags};
 use crate::base::store;
-use crate::base::verdict::Verdict;
-use crate::class::changes::{self, Scores};
+use crate::class::grade::{Options, Place, grade};
 use crate::class::gradebook::Gradebook;
-use crate::class::intake::{Pattern, Request};
-use crate::class::roster::Roster;
-use crate::class::similar::{self, Listing};
-use crate::class::{Plan, grade};
-use crate::compile::cache::Cache;
-use crate::engine::Engine;
-use crate::problem::Package;
-use crate::record::{Journal, Record, ResultsFolder, Shard, stored};
-use crate::report::Format;
-use crate::report::folder::UPLOAD_FILE;
-use class::{Class, check_config, staging_folder};
-use on_slurm::{SlurmFlags, folder_of_task};
-use problems::teachers_problems;
+use crate::class::intake::Pattern;
+use crate::class::similar::Listing;
+use crate::class::{self, Opening, Rules, slurm};
+use crate::record::{MOST_SHARDS, ResultsFolder, stored};
+use crate::report::{self, Format};
+
+const SHARDS_BAR: &str =
+    "{spinner:.cyan} {bar:24.cyan/dim} {pos}/{len} shards, {elapsed}  {wide_msg:.dim}";
 
 /// Grade a folder or zip of students' work
 #[derive(clap::Args)]
@@ -70,8 +56,12 @@ pub struct Args {
     policy: PolicyFlags,
     #[command(flatten)]
     background: BackgroundFlags,
-    #[command(flatten)]
-    cluster: SlurmFlags,
+    /// Grade on a cluster, as a Slurm job array of N shards
+    #[arg(long, value_name = "N", conflicts_with = "shard", value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_SHARDS)))]
+    slurm: Option<u32>,
+    /// One argument for sbatch, such as --sbatch=--partition=short; repeatable
+    #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
 }
 
 impl Args {
@@ -80,185 +70,72 @@ impl Args {
             !self.dry_run || matches!(flags.format, Format::Table | Format::Json),
             "--dry-run prints only --format table or --format json"
         );
-        let real = (self.class.canonicalize())
-            .with_context(|| format!("cannot open the class {}", self.class.display()))?;
-        self.check_paths(&real, flags)?;
         let session = Session::new(flags)?;
-        let problems = teachers_problems(&session, &real)?;
-        let read = |path| Roster::read(path, session.encoding, self.grade_column.as_deref());
-        let roster = self.roster.as_deref().map(read).transpose()?;
-        let used = self.out.as_deref().map(stored::policy_files).unwrap_or_default();
-        let policy = self
-            .policy
-            .load(&used, &|path| paths::lies_in(path, &real), &|| Ok(session.encoding))?;
-        let (_temporary, staging) = staging_folder()?;
-        let own_files = self
-            .out
-            .iter()
-            .chain(&self.roster)
-            .chain(self.background.paths())
-            .map(PathBuf::as_path);
-        let class = Class {
-            path: &self.class,
-            is_one_student: false,
+        // Each task of a Slurm array runs this same command again.
+        let task = self.slurm.map(slurm::own_shard).transpose()?.flatten();
+        let (shard, array) = (task.or(flags.shard), self.slurm.filter(|_| task.is_none()));
+        // Every shard reads the whole class, so the one that owns what concerns no student compares it.
+        let compares = array.is_none() && !self.dry_run && shard.is_none_or(|it| it.owns(&[""]));
+        let opened = class::open(&Opening {
             pattern: self.pattern.as_ref(),
-            roster: roster.as_ref(),
-            policy: &policy,
-            own_files: own_files.chain(policy.files.paths()).map(Path::to_owned).collect(),
-            staging: &staging,
-        };
-        let plan = class
-            .plan_then(&session, &problems, |plan, request| self.compare(plan, request, flags))?;
-
+            roster: self.roster.as_deref(),
+            grade_column: self.grade_column.as_deref(),
+            out: self.out.as_deref(),
+            similar: compares.then_some(Listing::IN_RECORD),
+            starter: &self.background.starter,
+            earlier_classes: &self.background.earlier,
+            ..session.opening(&self.class, Rules::Teachers(self.policy.files()))
+        })?;
         let Some(out) = self.out.as_deref().filter(|_| !self.dry_run) else {
-            output::findings(problems.iter().flat_map(|problem| &problem.findings));
-            mapping::print(&plan, &problems, flags.format)?;
-            return Ok(if problems.iter().all(|it| it.is_sound()) {
-                Exit::Success
-            } else {
-                Exit::Error
-            });
+            output::findings(opened.problems.iter().flat_map(|problem| &problem.findings));
+            mapping::print(&opened, flags.format)?;
+            let are_sound = opened.problems.iter().all(|it| it.is_sound());
+            return Ok(if are_sound { Exit::Success } else { Exit::Error });
         };
-        let record = match self.cluster.own_shard()? {
-            Some(shard) => {
-                let engine = engine_for(out, &session, &problems, &class)?;
-                let folder = ResultsFolder::claim(&folder_of_task(out, shard.index))?;
-                let record =
-                    judge(&session, &engine, &problems, plan, Some(shard), folder.journal(false)?)?;
-                // The record alone, since the submitter takes it for the sign that this task is done.
-                store::replace(&folder.path().join(stored::FILE_NAME), |file| {
-                    Format::Json.write(&Gradebook::of(&record), 0, file)
-                })?;
-                record
+
+        let own = task.map_or(out.to_owned(), |it| ResultsFolder::shard_in(out, it.index));
+        let folder = ResultsFolder::claim(&own)?;
+        let outputs = task.is_none().then(|| Outputs::open(flags)).transpose()?;
+        let (place, progress) = match array {
+            None => (Place::Here(session.isolated_engine(&opened)?.into()), Progress::new()),
+            Some(shards) => {
+                let binary = std::env::current_exe();
+                let binary = binary.context("cannot find the judge's own executable")?.into();
+                let command = [binary].into_iter().chain(std::env::args_os().skip(1)).collect();
+                let (options, cancel) = (&self.sbatch, &session.cancel);
+                let array = slurm::Array { shards, command, options, out, cancel };
+                (Place::Cluster(array), Progress::with_template(SHARDS_BAR))
             }
-            None => self.grade_into(out, &session, problems, plan, &class)?,
         };
-        Ok(exit_for(&record))
-    }
+        let options = Options { shard, fresh: self.fresh && task.is_none(), ..options(&session) };
+        let graded = grade(opened, &place, &folder, &options, &progress)?;
+        drop(progress);
 
-    fn grade_into(
-        &self,
-        out: &Path,
-        session: &Session,
-        problems: Vec<Arc<Package>>,
-        plan: Plan,
-        class: &Class,
-    ) -> anyhow::Result<Record> {
-        let (flags, fresh) = (session.flags, self.fresh);
-        let is_local = self.cluster.slurm.is_none();
-        let engine = is_local.then(|| engine_for(out, session, &problems, class)).transpose()?;
-        let folder = ResultsFolder::claim(out)?;
-        let outputs = Outputs::open(flags)?;
-        let earlier = report::earlier_record(&folder)?.filter(|record| record.class.is_some());
-        let earlier_shard = earlier.as_ref().map(|record| record.shard.as_ref().map(|it| it.shard));
-        ensure!(
-            flags.shard.is_none()
-                || earlier_shard
-                    .is_none_or(|shard| shard.map(|it| it.index) == flags.shard.map(|it| it.index)),
-            "{} holds other grades, which this shard would replace; give each shard its own --out",
-            out.display()
-        );
-        let held = earlier.as_ref().map(Earlier::of).unwrap_or_default();
-        let before = earlier.map(Scores::from).unwrap_or_default();
-
-        if fresh {
-            Cache::open(session.config.cache_limit.0)?.start_afresh()?;
-        }
-        let mut record = match &engine {
-            Some(engine) => {
-                judge(session, engine, &problems, plan, flags.shard, folder.journal(fresh)?)?
+        output::findings(&graded.record.findings);
+        let book = graded.book()?;
+        match outputs {
+            Some(outputs) => {
+                report::folder::save(&graded, &book, &folder, output::REMARKS)?;
+                outputs.write_grades(&book)?;
             }
-            None => self.cluster.grade(
-                self.cluster.slurm.unwrap_or(1),
-                &folder,
-                fresh,
-                &session.cancel,
-            )?,
-        };
-        let changes = changes::since(&before, &record);
-        if let Some(graded) = &mut record.class {
-            graded.changes = changes;
+            // The record alone, since the submitter takes it for the sign that this task is done.
+            None => store::replace(&stored::file_of(&own), |it| Format::Json.write(&book, 0, it))?,
         }
-        output::findings(&record.findings);
-        let book = class.policy.apply(&mut record)?;
-        out_folder::save(&book, &folder, held)?;
-        outputs.write_grades(&book)?;
-        Ok(record)
-    }
-
-    /// Every shard reads the whole class, so the one that owns what concerns no student compares it.
-    fn compare(&self, plan: &mut Plan, request: &Request, flags: &Flags) -> anyhow::Result<()> {
-        let background = self.background.read(request)?;
-        let is_ours = match self.cluster.own_shard()?.or(flags.shard) {
-            Some(shard) => shard.owns(&[""]),
-            None => self.cluster.slurm.is_none(),
-        };
-        if is_ours && !self.dry_run {
-            plan.class.similarity =
-                similar::compare(&plan.work, &background, request, Listing::IN_RECORD)?;
-        }
-        Ok(())
-    }
-
-    fn check_paths(&self, class: &Path, flags: &Flags) -> anyhow::Result<()> {
-        let real = |path: &Path| path.canonicalize().ok();
-        check_config(class, flags)?;
-        let Some(out) = &self.out else { return Ok(()) };
-        ensure!(
-            real(out).as_deref() != Some(class),
-            "{} is the class itself; give --out a folder of its own",
-            out.display()
-        );
-        if let Some(roster) = self.roster.as_deref().filter(|it| it.exists()) {
-            ensure!(
-                real(roster) != real(&out.join(UPLOAD_FILE)),
-                "the roster {} would be overwritten; pass the file that you downloaded",
-                roster.display()
-            );
-        }
-        Ok(())
+        Ok(exit_for(&book))
     }
 }
 
-fn engine_for(
-    out: &Path,
-    session: &Session,
-    problems: &[Arc<Package>],
-    class: &Class,
-) -> anyhow::Result<Engine> {
-    // Only what exists can be hidden, and a bad path should fail before the slow work.
-    let is_new = !out.exists();
-    fs::create_dir_all(out).and_then(|()| tempfile::tempfile_in(out)).with_context(|| {
-        format!("cannot write in {}; name another folder with --out", out.display())
-    })?;
-    let engine = class.isolated_engine(session, problems);
-    if engine.is_err() && is_new {
-        let _ = fs::remove_dir(out);
+fn options(session: &Session) -> Options {
+    Options {
+        selection: session.selection(),
+        fail_fast: session.flags.fail_fast,
+        shard: None,
+        fresh: false,
+        cache_limit: session.config.cache_limit.0,
+        remarks: output::REMARKS,
     }
-    engine
 }
 
-fn exit_for(record: &Record) -> Exit {
-    let has_failed = record.results.iter().any(|result| result.verdict == Some(Verdict::Je))
-        || record.findings.iter().any(|finding| finding.is_error());
-    if has_failed { Exit::Error } else { Exit::Success }
-}
-
-fn judge(
-    session: &Session,
-    engine: &Engine,
-    problems: &[Arc<Package>],
-    plan: Plan,
-    shard: Option<Shard>,
-    journal: Journal,
-) -> anyhow::Result<Record> {
-    let (selection, fail_fast) = (session.selection(), session.flags.fail_fast);
-    let options = grade::Options { selection, fail_fast, shard, journal: journal.into() };
-    let record = grade::grade(engine, problems, plan, &options, &Progress::new())?;
-    let covers_all =
-        session.flags.test.is_empty() && !record.findings.iter().any(|it| it.is_error());
-    if let Err(cause) = options.journal.close(covers_all) {
-        output::note(&format!("some results could not be kept for the next run to reuse: {cause}"));
-    }
-    Ok(record)
+fn exit_for(book: &Gradebook) -> Exit {
+    if book.has_fault() { Exit::Error } else { Exit::Success }
 }

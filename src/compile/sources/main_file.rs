@@ -20,12 +20,12 @@ pub type Chosen = Result<(usize, Vec<String>), Vec<usize>>;
 impl<'a> Folder<'a> {
     pub fn new(
         all: Vec<&'a FolderFile>,
-        problem: &Package,
+        problem: Option<&Package>,
         names: &'a Matcher,
         config: &Config,
     ) -> Self {
-        let mut supplied = unit_tests::members(problem, config);
-        for include in &problem.building.includes {
+        let mut supplied = problem.map(|it| unit_tests::members(it, config)).unwrap_or_default();
+        for include in problem.iter().flat_map(|it| &it.building.includes) {
             let files = include.files.iter().map(|(name, at)| FolderFile::new(name, at, config));
             for mut member in files.filter(FolderFile::is_source) {
                 member.read_outline(config);

@@ -16,13 +16,14 @@ use super::html::{THEME, policy_hash};
 use super::inert::document;
 use super::listing::Listing;
 use super::{fault, steps};
-use crate::base::store;
 use crate::base::text::composed;
 use crate::base::units::show_time;
 use crate::base::verdict::Verdict;
 use crate::class::gradebook::{Cell, Gradebook, Row};
-use crate::record::SubmissionResult;
+use crate::record::{Ledger, SubmissionResult};
 pub use names::file_names;
+
+const FOLDER: &str = "feedback";
 
 #[derive(Template)]
 #[template(path = "feedback/page.html")]
@@ -78,7 +79,13 @@ impl<'a> Problem<'a> {
     }
 }
 
-pub fn write_all(book: &Gradebook, folder: &Path) -> io::Result<()> {
+/// Of these students' pages, from the folder of results.
+pub fn paths(ids: &[&str]) -> Vec<String> {
+    file_names(ids).iter().map(|name| format!("{FOLDER}/{name}")).collect()
+}
+
+pub fn write_all(book: &Gradebook, results: &Path, ledger: &Ledger) -> io::Result<()> {
+    let folder = &results.join(FOLDER);
     let ids: Vec<_> = book.rows.iter().map(|row| row.student.id.as_str()).collect();
     let names = names::file_names(&ids);
     // First, because on a case-insensitive disk an old name may stand for a new one.
@@ -86,7 +93,7 @@ pub fn write_all(book: &Gradebook, folder: &Path) -> io::Result<()> {
         io::Error::new(cause.kind(), format!("cannot update {}: {cause}", folder.display()))
     })?;
     for (row, name) in book.rows.iter().zip(&names) {
-        store::refresh(&folder.join(name), page(row, name)?.as_bytes())?;
+        ledger.refresh(&format!("{FOLDER}/{name}"), page(row, name)?.as_bytes())?;
     }
     Ok(())
 }

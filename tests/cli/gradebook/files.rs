@@ -125,3 +125,17 @@ fn the_hash_of_work_covers_what_the_results_cut_short() {
         crate::common::each(&grade(&files, &["-p", "problems/add"]).record()["results"], "work");
     assert!(works[0] != works[1] && works[0] == works[2], "{works:?}");
 }
+
+#[test]
+fn grade_exits_2_only_while_the_problem_leaves_a_grade_empty() {
+    let files = class(&[("s1/add.sh", ADD), ("s2/add_a.sh", ADD), ("s2/add_b.sh", SUB)]);
+    files.write("problems/add/solutions/accepted/add.sh", ADD);
+    files.write("assignment.toml", "[manual]\nstyle = 5");
+    assert_eq!(grades(&grade(&files, &[])), ["s1 100 0 = -", "s2 - 0 = -"]);
+    grade(files.write("problems/add/2.out", "6\n"), &[]).exits(2).says("reference_failed");
+    files.judge(&["gradescope", "class/s1", "--out", "one.json"]).exits(2);
+    files.judge(&["report", "graded"]).exits(0);
+    for row in ["s1,add,90", "s1,,90"] {
+        grade(files.write("decisions.csv", format!("student,problem,score\n{row}")), &[]).exits(0);
+    }
+}

@@ -2,8 +2,10 @@
 
 use std::fs;
 
+use walkdir::WalkDir;
+
 use crate::classes::{ADD, SUB, class, grade};
-use crate::common::Workspace;
+use crate::common::{JUDGE, Outcome, Workspace};
 
 const ROSTER: &[&str] = &["--roster", "roster.csv"];
 
@@ -83,4 +85,68 @@ fn nothing_is_replaced_if_the_copy_cannot_be_made() {
     files.write("graded/kept", "in the way").write("graded/grades.csv", "mine");
     grade(&files, ROSTER).exits(2).says("nothing was replaced");
     assert_eq!(files.read("graded/grades.csv"), "mine");
+}
+
+const REDRAW: &[&str] = &["report", "graded", "--out", "graded"];
+
+fn drafts(files: &Workspace) -> usize {
+    let all = WalkDir::new(files.path("graded")).into_iter().map(Result::unwrap);
+    all.filter(|it| it.file_name().to_string_lossy().starts_with(".judge-")).count()
+}
+
+#[track_caller]
+fn assert_redraws_cleanly(files: &Workspace) {
+    let outcome = files.write("decisions.csv", "student,adjust\ns2,1\n").judge(REDRAW);
+    assert!(!outcome.exits(0).stderr.contains("edited"), "{}", outcome.stderr);
+    assert_eq!((drafts(files), files.path("graded/kept/1").exists()), (0, false));
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_kill_at_any_rename_leaves_no_draft_and_no_claim_of_an_edit() {
+    let files = graded();
+    // Each thread counts its own calls.
+    let kill_at = |nth: u32| {
+        let inject = format!("inject=/^rename:signal=KILL:when={nth}");
+        let mut strace = files.program("strace");
+        strace.args(["-f", "-o", "/dev/null", "-e", &inject, JUDGE]).args(REDRAW);
+        assert_ne!(Outcome::of(&mut strace).code, 0);
+        assert_ne!(drafts(&files), 0);
+    };
+    for kills in [&[1][..], &[2], &[2, 1, 2]] {
+        for (round, nth) in kills.iter().enumerate() {
+            files.write("decisions.csv", format!("student,adjust\ns1,-{nth}{round}\n"));
+            kill_at(*nth);
+        }
+        assert_redraws_cleanly(&files);
+    }
+    files.write("graded/grades.csv", "mine");
+    kill_at(1);
+    files.judge(REDRAW).exits(0).says("edited, and now overwritten: grades.csv");
+    assert_eq!((drafts(&files), &*files.read("graded/kept/1/grades.csv")), (0, "mine"));
+}
+
+#[test]
+fn a_write_that_fails_halfway_leaves_no_claim_of_an_edit() {
+    let files = graded();
+    let mut limited = files.write("decisions.csv", "student,adjust\ns1,-5\n").program("bash");
+    limited.args(["-c", "ulimit -f 40; exec \"$@\"", "-", JUDGE]).args(REDRAW);
+    Outcome::of(&mut limited).exits(2).says("report.html");
+    assert!(files.read("graded/upload.csv").contains("s1,195"));
+    assert_redraws_cleanly(&files);
+}
+
+#[test]
+fn drafts_are_removed_unless_a_command_is_writing_them() {
+    let files = graded();
+    for folder in [".", "feedback", ".judge", "kept"] {
+        files.write(format!("graded/{folder}/.judge-draft-file"), "");
+        files.write(format!("graded/{folder}/.judge-draft-folder/grades.csv"), "");
+    }
+    let live = fs::File::open(files.path("graded/.judge-draft-file")).unwrap();
+    live.lock().unwrap();
+    grade(&files, ROSTER).exits(0);
+    assert_eq!(drafts(&files), 1);
+    live.unlock().unwrap();
+    assert_redraws_cleanly(&files);
 }

@@ -5,6 +5,7 @@ mod cases;
 mod decisions;
 mod files;
 mod kept;
+mod labs;
 mod late;
 mod moodle;
 mod preview;

@@ -1,75 +1,41 @@
-//! Finds and reads `assignment.toml` and `decisions.csv`, for `grade` and `report`.
+//! Finds and reads `assignment.toml` and `decisions.csv`.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use encoding_rs::Encoding;
 
-use super::output;
-use crate::base::paths;
+use super::gradebook::{Assignment, Decisions, Misfit, Policy};
+use super::home::Home;
+use super::intake::ChosenFile;
+use crate::base::message::Remarks;
 use crate::base::sheet::Sheet;
-use crate::base::text;
-use crate::class::gradebook::{Assignment, Decisions, Gradebook, Misfit, Policy};
-use crate::class::intake::ChosenFile;
-use crate::record::{PolicyFiles, Record, Student};
+use crate::base::{paths, text};
+use crate::record::{PolicyFiles, Student};
 
 pub const ASSIGNMENT_FILE: &str = "assignment.toml";
 const DECISIONS_FILE: &str = "decisions.csv";
 const MOST_MISTAKES_SHOWN: usize = 10;
 
-#[derive(clap::Args, Default)]
-pub struct PolicyFlags {
-    /// The due date, late penalty and manual columns [default: ./assignment.toml]
-    #[arg(long, value_name = "FILE")]
-    pub assignment: Option<PathBuf>,
-    /// Overrides, adjustments, extensions and comments [default: ./decisions.csv]
-    #[arg(long, value_name = "FILE")]
-    pub decisions: Option<PathBuf>,
-}
+/// It is asked only if there are decisions to read.
+pub type LazyEncoding<'a> = &'a dyn Fn() -> anyhow::Result<&'static Encoding>;
 
 /// A policy, and the files that it came from.
 #[derive(Default)]
 pub struct LoadedPolicy {
     pub policy: Policy,
     pub files: PolicyFiles,
-}
-
-impl PolicyFlags {
-    /// `earlier` names the files that earlier grades used. A file for which `is_in_class` holds may
-    /// be a student's, so it is read only if a flag names it.
-    pub fn load(
-        &self,
-        earlier: &PolicyFiles,
-        is_in_class: &dyn Fn(&Path) -> bool,
-        encoding: &dyn Fn() -> anyhow::Result<&'static Encoding>,
-    ) -> anyhow::Result<LoadedPolicy> {
-        let choose = |named: &Option<PathBuf>, earlier: &Option<PathBuf>, default| match named {
-            Some(path) => Ok(Some(path.clone())),
-            None => unnamed(earlier.as_deref(), default, is_in_class),
-        };
-        let files = PolicyFiles {
-            assignment: choose(&self.assignment, &earlier.assignment, ASSIGNMENT_FILE)?,
-            decisions: choose(&self.decisions, &earlier.decisions, DECISIONS_FILE)?,
-        };
-        if let Some(path) = files.paths().find(|path| path.to_str().is_none()) {
-            bail!(
-                "the name of {} is not UTF-8, so it cannot be recorded; rename it",
-                path.display()
-            );
-        }
-        let assignment = files.assignment.as_deref().map(read_assignment).transpose()?;
-        let decisions = files.decisions.as_deref().map(|path| read_decisions(path, encoding()?));
-        let decisions = decisions.transpose()?.unwrap_or_default();
-        let policy = Policy { assignment: assignment.unwrap_or_default(), decisions };
-        Ok(LoadedPolicy { policy, files })
-    }
+    /// The files as the record is to name them, unless there are none.
+    pub to_record: Option<PolicyFiles>,
+    /// The folder from which those names start.
+    pub home: Option<PathBuf>,
 }
 
 /// For a command that takes no decisions: the assignment's file, once it is known to be right.
-pub fn assignment_alone(named: Option<&Path>) -> anyhow::Result<Option<PathBuf>> {
+pub fn assignment_alone(named: Option<&Path>, remarks: Remarks) -> anyhow::Result<Option<PathBuf>> {
     let path = match named {
         Some(path) => Some(path.to_owned()),
-        None => unnamed(None, ASSIGNMENT_FILE, &|_| false)?,
+        None => unnamed(None, ASSIGNMENT_FILE, &Home::here(), &|_| false, remarks)?,
     };
     path.as_deref().map(read_assignment).transpose()?;
     Ok(path)
@@ -79,19 +45,24 @@ pub fn assignment_alone(named: Option<&Path>) -> anyhow::Result<Option<PathBuf>>
 fn unnamed(
     earlier: Option<&Path>,
     default: &str,
+    home: &Home,
     is_in_class: &dyn Fn(&Path) -> bool,
+    Remarks { note, warn }: Remarks,
 ) -> anyhow::Result<Option<PathBuf>> {
     let (kind, _) = default.split_once('.').unwrap_or_default();
-    let path = earlier.unwrap_or(Path::new(default));
+    let is_there = |path: &Path| path.symlink_metadata().is_ok();
+    let elsewhere = home.folder.as_deref().filter(|it| !paths::is_same(it, ".".as_ref()));
+    let at_home = elsewhere.map(|folder| folder.join(default)).filter(|it| is_there(it));
+    let path = earlier.or(at_home.as_deref()).unwrap_or(Path::new(default));
     let name = path.display();
-    if path.symlink_metadata().is_err() {
+    if !is_there(path) {
         ensure!(
             earlier.is_none(),
             "the earlier grades used {name}, which is not there now. Put it back, or say where it \
              is with --{kind}. To grade without it, pass an empty file"
         );
         if let Some(other) = lookalike(default) {
-            output::warn(&format!("{other} is not used. Save it as {default}, or pass --{kind}"));
+            warn(&format!("{other} is not used. Save it as {default}, or pass --{kind}"));
         }
         return Ok(None);
     }
@@ -99,16 +70,21 @@ fn unnamed(
         let advice =
             format!("{name} lies among the students' work. If it is yours, pass --{kind} {name}");
         ensure!(earlier.is_none(), "the earlier grades used {name}, but this {advice}");
-        output::warn(&format!("not used: {advice}"));
+        warn(&format!("not used: {advice}"));
         return Ok(None);
     }
+    let is_at_home = at_home.is_some() || home.folder.is_some() && elsewhere.is_none();
+    ensure!(
+        if earlier.is_some() { !home.is_doubtful } else { is_at_home || home.is_near },
+        "{name} may belong to other grades than these. Name the right file with --{kind}, or run \
+         this in the folder where the class was graded. To grade without one, pass an empty file"
+    );
     if earlier.is_some() && path.metadata().is_ok_and(|it| it.len() == 0) {
-        output::warn(&format!("{name} is empty now, so what it said no longer counts"));
+        warn(&format!("{name} is empty now, so what it said no longer counts"));
     }
     let is_passed_over = Path::new(default).exists() && !paths::is_same(path, default.as_ref());
-    let passed_over =
-        if is_passed_over { format!(" as before, and not ./{default}") } else { String::new() };
-    output::note(&format!("using {name}{passed_over}"));
+    let passed_over = if is_passed_over { format!(", and not ./{default}") } else { String::new() };
+    note(&format!("using {name}{passed_over}"));
     Ok(Some(path.to_owned()))
 }
 
@@ -124,7 +100,7 @@ fn lookalike(name: &str) -> Option<String> {
     names.filter(is_like).min()
 }
 
-pub fn read_assignment(path: &Path) -> anyhow::Result<Assignment> {
+fn read_assignment(path: &Path) -> anyhow::Result<Assignment> {
     let attempt = || anyhow::Ok(Assignment::parse(&text::read_settings(path)?)?);
     attempt().with_context(|| format!("cannot use {}", path.display()))
 }
@@ -135,6 +111,41 @@ fn read_decisions(path: &Path, encoding: &'static Encoding) -> anyhow::Result<De
 }
 
 impl LoadedPolicy {
+    /// A file for which `is_in_class` holds may be a student's, so it is read only if it is named.
+    pub(super) fn find(
+        named: &PolicyFiles,
+        home: &Home,
+        is_in_class: &dyn Fn(&Path) -> bool,
+        encoding: LazyEncoding,
+        remarks: Remarks,
+    ) -> anyhow::Result<Self> {
+        let choose = |named: &Option<PathBuf>, earlier: &Option<PathBuf>, default| match named {
+            Some(path) => Ok(Some(path.clone())),
+            None => unnamed(earlier.as_deref(), default, home, is_in_class, remarks),
+        };
+        let files = PolicyFiles {
+            assignment: choose(&named.assignment, &home.used.assignment, ASSIGNMENT_FILE)?,
+            decisions: choose(&named.decisions, &home.used.decisions, DECISIONS_FILE)?,
+        };
+        // An empty file is the way to stop using one.
+        let is_in_use = |path: &Path| path.metadata().is_ok_and(|it| it.len() > 0);
+        let in_use = files.map(&|path| is_in_use(path).then(|| home.name_of(path)));
+        if let Some(path) = in_use.paths().find(|path| path.to_str().is_none()) {
+            let name = path.display();
+            bail!("the name of {name} is not UTF-8, so it cannot be recorded; rename it");
+        }
+        let to_record = files.paths().next().map(|_| in_use);
+        Ok(Self { to_record, home: home.folder.clone(), ..Self::read(files, encoding)? })
+    }
+
+    pub(super) fn read(files: PolicyFiles, encoding: LazyEncoding) -> anyhow::Result<Self> {
+        let assignment = files.assignment.as_deref().map(read_assignment).transpose()?;
+        let decisions = files.decisions.as_deref().map(|path| read_decisions(path, encoding()?));
+        let decisions = decisions.transpose()?.unwrap_or_default();
+        let policy = Policy { assignment: assignment.unwrap_or_default(), decisions };
+        Ok(Self { policy, files, ..Self::default() })
+    }
+
     /// Fails if any decision does not fit the class.
     pub fn chosen_files(
         &self,
@@ -154,23 +165,7 @@ impl LoadedPolicy {
         Ok(each.collect())
     }
 
-    /// Notes in the record which files its grades come from.
-    pub fn apply<'a>(&'a self, record: &'a mut Record) -> anyhow::Result<Gradebook<'a>> {
-        if let Some(class) = &mut record.class {
-            // An empty file is the way to stop using one.
-            let in_use = |path: &Option<PathBuf>| {
-                path.clone().filter(|path| path.metadata().is_ok_and(|it| it.len() > 0))
-            };
-            let PolicyFiles { assignment, decisions } = &self.files;
-            if assignment.is_some() || decisions.is_some() {
-                let (assignment, decisions) = (in_use(assignment), in_use(decisions));
-                class.policy_files = Some(PolicyFiles { assignment, decisions });
-            }
-        }
-        Gradebook::new(record, &self.policy).map_err(|misfit| self.complaint(misfit))
-    }
-
-    fn complaint(&self, misfit: Misfit) -> anyhow::Error {
+    pub(super) fn complaint(&self, misfit: Misfit) -> anyhow::Error {
         let (path, mistakes) = match misfit {
             Misfit::Assignment(mistake) => (&self.files.assignment, vec![mistake]),
             Misfit::Decisions(mistakes) => (&self.files.decisions, mistakes),

@@ -1,7 +1,5 @@
 //! Packs problems and the judge itself as a Gradescope autograder.
 
-pub mod metadata;
-
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -18,7 +16,7 @@ use crate::base::paths;
 use crate::base::{store, text};
 use crate::problem::{self, Package};
 use crate::record::ResultsFolder;
-use crate::report::gradescope;
+use crate::sandbox::Staging;
 
 const PROBLEMS_FOLDER: &str = "problems";
 const ALWAYS_INSTALLED: [&str; 3] = ["g++", "make", "python3"];
@@ -35,12 +33,14 @@ pub struct Autograder<'a> {
     pub options: Vec<String>,
     /// Ubuntu packages, beyond the usual ones.
     pub packages: &'a [String],
+    /// Writes the result that stands if the judge cannot finish.
+    pub write_no_grade: fn(&mut dyn Write) -> io::Result<()>,
 }
 
 impl Autograder<'_> {
     /// Returns the packages that it installs.
     pub fn write(&self, zip: &Path) -> anyhow::Result<BTreeSet<&str>> {
-        let staging = tempfile::TempDir::with_prefix("judge-autograder-")
+        let staging = Staging::new()
             .context("cannot make a temporary folder; set TMPDIR to one that can be written")?;
         let folder = staging.path();
         let copied = self.copy_problems(&folder.join(PROBLEMS_FOLDER), zip)?;
@@ -70,7 +70,7 @@ impl Autograder<'_> {
             fs::write(folder.join(name), script)?;
             fs::set_permissions(folder.join(name), fs::Permissions::from_mode(0o755))?;
         }
-        gradescope::write_failure(&mut File::create(folder.join("no-grade.json"))?)?;
+        (self.write_no_grade)(&mut File::create(folder.join("no-grade.json"))?)?;
         store::replace(zip, |out| self.pack(folder, out))?;
         Ok(packages)
     }
@@ -84,12 +84,12 @@ impl Autograder<'_> {
         let mut above =
             above.filter(|it| homes.iter().all(|home| home != it && home.starts_with(it)));
         let above = above.next().context("the root folder cannot be packed as a problem")?;
-        let earlier_zip = zip.canonicalize().ok();
+        let earlier_zip = paths::destination(zip);
         let is_wanted = |entry: &walkdir::DirEntry| {
             entry.depth() == 0
                 || entry.file_name() != ".git"
                     && !ResultsFolder::is_at(entry.path())
-                    && earlier_zip.as_deref() != Some(entry.path())
+                    && earlier_zip != entry.path()
         };
         let mut copied = Vec::new();
         for home in &homes {
