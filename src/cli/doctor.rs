@@ -1,23 +1,18 @@
 //! `judge doctor`
 
-use std::sync::Arc;
-
-use anyhow::Context;
 use serde_json::json;
 
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags, output};
-use crate::base::verdict::Verdict;
-use crate::engine::{Engine, Job, Selection};
-use crate::language::config::{Config, Language};
-use crate::problem::{Code, Origin, Package, Source, Test, TestFile};
+use crate::engine::Engine;
 use crate::report::Format;
 use crate::report::terminal::failure;
 use crate::report::terminal::grid::Align::{Left, Name};
 use crate::report::terminal::grid::{Cell, Grid};
 use crate::report::terminal::style::{BOLD, DIM, GREEN, RED, YELLOW, paint, paragraph};
-use crate::sandbox::{Level, Shortfall, Staging};
+use crate::sandbox::{Level, Shortfall};
+use crate::workflow::doctor::{Checkup, Health, check_languages};
 
 /// Show what this host can enforce, and try a small program in every language
 #[derive(clap::Args)]
@@ -26,30 +21,11 @@ use crate::sandbox::{Level, Shortfall, Staging};
   judge doctor --sandbox basic")]
 pub struct Args {}
 
-#[derive(Clone, Copy, PartialEq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Health {
-    Ok,
-    NotInstalled,
-    /// Installed, but `config.toml` gives it no `sample`.
-    Untested,
-    Broken,
-}
-
-#[derive(serde::Serialize)]
-struct Checkup {
-    id: String,
-    name: String,
-    status: Health,
-    /// Its first program's path, or what is wrong.
-    detail: String,
-}
-
 impl Args {
     pub(super) fn run(&self, flags: &Flags) -> anyhow::Result<Exit> {
         let session = Session::new(flags)?;
         let engine = session.engine(&[], [])?;
-        let checkups = check_languages(&engine, &session.config)?;
+        let checkups = check_languages(&engine, &session.config, &Progress::new())?;
         let shortfalls = session.shortfalls(&engine, &[]);
         if flags.format == Format::Json {
             let low_limits = shortfalls.iter().map(|it| {
@@ -76,60 +52,6 @@ impl Args {
             Exit::Success
         })
     }
-}
-
-/// Judges each language's sample on a problem whose answer is `ok`.
-fn check_languages(engine: &Engine, config: &Config) -> anyhow::Result<Vec<Checkup>> {
-    let folder = Staging::new()?;
-    let answer = folder.path().join("answer");
-    std::fs::write(&answer, "ok\n")?;
-    let input = TestFile { origin: Origin::Absent, ..TestFile::default() };
-    let test =
-        Test { name: "sample".into(), input, answer: TestFile::on_disk(answer), ..Test::default() };
-    let package = Arc::new(Package { tests: vec![test], ..Package::default() });
-    let problem = engine
-        .prepare(&package, &Selection::default(), &())?
-        .ready
-        .context("cannot prepare a test")?;
-
-    let (mut checkups, mut jobs, mut tried) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, (id, language)) in config.languages.iter().enumerate() {
-        let (status, detail) = find_programs(engine, language);
-        if let Some(sample) = language.sample.as_ref().filter(|_| status == Health::Untested) {
-            let path = folder.path().join(format!("sample{index}"));
-            std::fs::write(&path, sample)?;
-            let code = Code { path, language: Some(id.clone()), ..Code::default() };
-            jobs.push(Job {
-                name: language.name.clone(),
-                ..Job::trusted(&problem, Source::Code(code))
-            });
-            tried.push(index);
-        }
-        checkups.push(Checkup { id: id.clone(), name: language.name.clone(), status, detail });
-    }
-    let progress = Progress::new();
-    for (index, judged) in tried.into_iter().zip(engine.judge(&jobs, &progress)?) {
-        let checkup = &mut checkups[index];
-        checkup.status = Health::Ok;
-        if judged.result.verdict != Some(Verdict::Ac) {
-            let evidence = judged.result.deciding_test().and_then(|test| test.evidence.as_ref());
-            let stderr = evidence.map_or("", |evidence| &evidence.stderr);
-            (checkup.status, checkup.detail) =
-                (Health::Broken, format!("{stderr}\n{}", judged.result.message).trim().to_owned());
-        }
-    }
-    Ok(checkups)
-}
-
-fn find_programs(engine: &Engine, language: &Language) -> (Health, String) {
-    let mut first = None;
-    for name in language.programs() {
-        match engine.toolchains().find(name) {
-            Ok(tool) => drop(first.get_or_insert(tool.path.display().to_string())),
-            Err(_) => return (Health::NotInstalled, format!("needs {name}")),
-        }
-    }
-    (Health::Untested, first.unwrap_or_default())
 }
 
 fn draw(

@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::bail;
 use serde_json::json;
 
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags, output};
 use crate::base::text::{self, count};
-use crate::engine::Selection;
 use crate::language::config::Config;
 use crate::record::FORMAT;
 use crate::report::{Format, inert};
@@ -37,17 +35,11 @@ impl Args {
         let engine = session.engine(&packages, [])?;
         let config = flags.config.clone().or_else(Config::find);
         let mut kit = Kit::new(config.as_deref(), self.with_checkers)?;
-        let selection = Selection { tests: Vec::new(), ..session.selection() };
         let mut findings = Vec::new();
-        for package in &packages {
-            let prepared = engine.prepare(package, &selection, &Progress::new())?;
-            output::findings(&prepared.findings);
-            findings.extend(prepared.findings);
-            let Some(problem) = prepared.ready else {
-                bail!("{} cannot be judged, so no handout was written", package.name);
-            };
-            kit.add(&problem)?;
-        }
+        let added =
+            kit.add_all(&engine, &packages, flags.overrides(), &Progress::new(), &mut findings);
+        output::findings(&findings);
+        added?;
         kit.save(&self.out)?;
         kit.problems.iter().for_each(|problem| self.warn_of_gaps(problem));
         let path = self.out.display().to_string();

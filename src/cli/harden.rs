@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 
 use super::output::{self, Outputs};
 use super::progress::Progress;
@@ -16,30 +16,26 @@ use crate::base::units::parse_time;
 use crate::class::intake::Pattern;
 use crate::class::{self, Opening, Rules};
 use crate::engine::Engine;
-use crate::problem::Package;
-use crate::record::{PolicyFiles, ProposedTest, Record};
+use crate::record::{PolicyFiles, Record};
 use crate::report::Format;
-use crate::workflow::add::{self, NewTest, Place};
 use crate::workflow::harden::{self, Options};
-
-const PREFIX: &str = "harden-";
 
 /// Find inputs that the tests lack: those that full-mark programs, or mutants of the reference, fail
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   judge harden submissions.zip -p problems
-  judge harden submissions.zip -p problems --save problems
-  judge harden -p problems/sum --budget 2min --save problems/sum/tests
+  judge harden submissions.zip -p problems --save
+  judge harden -p problems/sum --budget 2min --save new-tests
 
 It exits 1 if it found a missing test. It changes no test and no grade; only --save writes.")]
 pub struct Args {
     /// Students' work, as for `judge grade`. Without it, only solutions and mutants are tried
     #[arg(value_name = "CLASS")]
     class: Option<PathBuf>,
-    /// Write the tests here as harden-N.in and harden-N.out. A problem that lies below DIR gets
-    /// them beside its own tests. Of several problems, any other gets DIR/PROBLEM
+    /// Keep the new tests as hidden tests of their problems, or in DIR. A problem that lies below DIR
+    /// gets its own. Of several problems, any other gets DIR/PROBLEM
     #[arg(long, value_name = "DIR")]
-    save: Option<PathBuf>,
+    save: Option<Option<PathBuf>>,
     /// Decides every input and mutant
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -85,7 +81,6 @@ impl Args {
                 (packages, engine)
             }
         };
-        let places = self.save.as_ref().map(|folder| places(folder, &packages)).transpose()?;
         let programs =
             |problem| opened.as_ref().map(|it| it.programs_for(problem)).unwrap_or_default();
         let problems: Vec<_> = packages.iter().cloned().zip((0..).map(programs)).collect();
@@ -95,27 +90,11 @@ impl Args {
             runs: self.runs.map(|runs| runs as usize),
             budget: self.budget,
             most_mutants: self.mutants,
+            save: self.save.clone().map(Into::into),
         };
         let progress = Progress::with_template("{spinner:.cyan} {elapsed:.dim} {wide_msg}");
-        let (mut record, companions) =
-            harden::run(&engine, &problems, &options, &|step| progress.say(step));
+        let record = harden::run(&engine, &problems, &options, &|step| progress.say(step))?;
         drop(progress);
-
-        // What was found is shown even if it could not be saved.
-        let mut saved = Ok(());
-        if let Some((harden, places)) = record.harden.as_mut().zip(places) {
-            for (package, place) in packages.iter().zip(places) {
-                let own = harden
-                    .tests
-                    .iter_mut()
-                    .zip(&companions)
-                    .filter(|(it, _)| it.problem == package.name);
-                let mut notes = Vec::new();
-                saved = saved.and(save(&engine, package, &place, own, &mut notes));
-                let summary = harden.problems.iter_mut().find(|it| it.problem == package.name);
-                summary.into_iter().for_each(|it| it.notes.append(&mut notes));
-            }
-        }
         if flags.format != Format::Table {
             output::findings(
                 record
@@ -125,88 +104,8 @@ impl Args {
             );
         }
         outputs.write(&record)?;
-        saved?;
         Ok(if session.cancel.is_cancelled() { Exit::Interrupted } else { exit(&record) })
     }
-}
-
-/// Where each problem's tests go.
-fn places(folder: &Path, packages: &[Arc<Package>]) -> anyhow::Result<Vec<Place>> {
-    ensure!(
-        folder.is_dir() || !folder.exists(),
-        "--save needs a folder, but {} is a file",
-        folder.display()
-    );
-    let place = |package: &Arc<Package>| {
-        let lies_below = package.unpacked.is_none() && paths::lies_in(&package.root, folder);
-        // Tests in a folder above their problem would be read as another problem.
-        if packages.len() == 1 && (!lies_below || paths::lies_in(folder, &package.root)) {
-            return Ok(Place::new(folder, PREFIX, package));
-        }
-        if lies_below {
-            return Ok(Place::among_tests(package, PREFIX));
-        }
-        if let Some(owner) = packages.iter().find(|it| paths::lies_in(folder, &it.root)) {
-            anyhow::bail!(
-                "{} is part of {}, but there are {} problems. Choose that one with -p, or save to the folder above them all",
-                folder.display(),
-                owner.name,
-                packages.len()
-            );
-        }
-        Ok(Place::new(&folder.join(&package.name), PREFIX, package))
-    };
-    packages.iter().map(place).collect()
-}
-
-/// A test that would break its problem is taken back. `notes` gets what the others do to the points.
-fn save<'a>(
-    engine: &Engine,
-    package: &Arc<Package>,
-    place: &Place,
-    tests: impl Iterator<Item = (&'a mut ProposedTest, &'a Vec<PathBuf>)>,
-    notes: &mut Vec<String>,
-) -> anyhow::Result<()> {
-    let mut latest = None;
-    for (test, companions) in tests {
-        let new = NewTest {
-            input: test.input.as_bytes(),
-            answer: Some(test.answer.as_bytes()),
-            companions,
-        };
-        let files = place
-            .save(&new)
-            .with_context(|| format!("cannot save a test in {}", place.folder.display()))?;
-        if paths::lies_in(&place.folder, &package.root) {
-            match add::check(engine, package, &files[0]) {
-                Ok((after, joined)) => {
-                    latest = Some(after);
-                    notes.extend(joined);
-                }
-                // After Ctrl-C no validator can run, but one has already seen the input by itself.
-                Err(_)
-                    if engine.cancel().is_cancelled()
-                        && package.tests.iter().all(|it| it.constraints.is_empty()) =>
-                {
-                    notes
-                        .push(format!("{} may change what each test is worth", files[0].display()));
-                }
-                Err(failure) => {
-                    add::remove(&files);
-                    notes.push(format!(
-                        "{} was not saved: {failure}",
-                        crate::record::quoted(&test.input)
-                    ));
-                    continue;
-                }
-            }
-        }
-        test.saved = files.iter().map(|path| path.display().to_string()).collect();
-    }
-    if let Some(after) = latest {
-        notes.extend(add::worth_of_tests(&*engine.with_unit_tests(package)?, &after));
-    }
-    Ok(())
 }
 
 fn exit_for(code: FindingCode) -> Exit {

@@ -17,7 +17,6 @@ mod interrupt;
 mod list;
 mod listen;
 mod manual;
-mod matching;
 mod new;
 mod output;
 mod programs;

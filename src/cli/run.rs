@@ -9,12 +9,12 @@ use super::output::{self, Outputs};
 use super::programs::{ProgramFlags, words_of};
 use super::progress::Progress;
 use super::session::Session;
-use super::watch::{self, Failures};
-use super::{Exit, Flags, try_input};
+use super::{Exit, Flags, try_input, watch};
 use crate::engine::Tests;
 use crate::problem::Source;
 use crate::record::Record;
 use crate::workflow::run::{self, Options};
+use crate::workflow::watch::Failures;
 
 /// The flags that one run with no verdict could not obey.
 const NEED_TESTS: [&str; 11] = [
@@ -92,7 +92,7 @@ impl Args {
         let sources = self.sources(session)?;
         let (packages, chosen) = match sources.is_empty() {
             true => session.problems().map(|all| (all.clone(), (0..all.len()).collect()))?,
-            false => session.problems_for(&sources)?,
+            false => session.search().problems_for(&sources)?,
         };
         let engine =
             session.unconfirmed_engine(&packages, sources.iter().filter_map(Source::path))?;

@@ -10,9 +10,10 @@ use super::{Flags, interrupt, output};
 use crate::base::cancel::Cancel;
 use crate::engine::{DEFAULT_OUTPUT_LIMIT, Engine, Selection, Setup};
 use crate::language::config::Config;
-use crate::problem::{self, Package, StandIns};
+use crate::problem::{Package, StandIns};
 use crate::report::Format;
 use crate::sandbox::{Level, Limits, Shortfall};
+use crate::workflow::matching::Search;
 
 #[derive(Clone)]
 pub struct Session<'a> {
@@ -39,10 +40,16 @@ impl<'a> Session<'a> {
 
     /// The problems of `-p`, or else those in `default`.
     pub fn problems_or(&self, default: &Path) -> anyhow::Result<Vec<Arc<Package>>> {
-        let default = [default.to_path_buf()];
-        let paths =
-            if self.flags.problems.is_empty() { &default[..] } else { &self.flags.problems };
-        Ok(problem::discover_with(paths, self.encoding, &self.stand_ins)?)
+        self.search().problems_or(default)
+    }
+
+    pub fn search(&self) -> Search<'_> {
+        Search {
+            named: &self.flags.problems,
+            encoding: self.encoding,
+            stand_ins: &self.stand_ins,
+            note: &output::note,
+        }
     }
 
     pub fn problems(&self) -> anyhow::Result<Vec<Arc<Package>>> {

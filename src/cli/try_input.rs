@@ -4,13 +4,10 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::os::fd::OwnedFd;
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
-use super::matching::problem_around;
 use super::session::Session;
-use super::stress::require_sound;
 use super::{Exit, output};
 use crate::base::units::show_time;
 use crate::base::verdict::Verdict;
@@ -32,21 +29,11 @@ pub fn run(session: &Session, source: &Source, input: &Path, debug: bool) -> any
     if !is_typed {
         File::open(input).with_context(|| format!("cannot open the input {}", input.display()))?;
     }
-    // A problem that is at hand lends its limits, its graders and its files.
-    let is_named = !session.flags.problems.is_empty();
-    let found = (is_named || source.path().and_then(problem_around).is_some())
-        .then(|| session.problems_for(std::slice::from_ref(source)));
-    let (packages, chosen) =
-        found.filter(|it| is_named || it.is_ok()).transpose()?.unwrap_or_default();
-    let lends = |it: &&Arc<Package>| is_named || require_sound(&it.findings).is_ok();
-    let package = chosen.first().map(|&it| &packages[it]).filter(lends).cloned();
-    let package = package.unwrap_or_else(|| Package::of_flags(&session.stand_ins).into());
+    let (packages, package) = session.search().problem_at_hand(source)?;
     let engine = session.engine(&packages, source.path())?;
+    let package = package.unwrap_or_else(|| Package::of_flags(&session.stand_ins).into());
     let selection = session.selection().needing(Tests::None.into());
-    let prepared = engine.prepare(&package, &selection, &())?;
-    require_sound(&prepared.findings)?;
-    let problem = prepared.ready.context("the problem cannot be judged")?;
-
+    let problem = engine.prepare(&package, &selection, &())?.into_ready(Tests::None)?;
     let job = Job { debug, ..Job::new(&problem, source.clone()) };
     let (opened, runner) = engine.open(&job);
     opened

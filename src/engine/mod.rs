@@ -35,7 +35,7 @@ pub use job::{Job, Stop};
 pub use prepare::{Case, Needs, Overrides, Prepared, Ready, Resolved, Selection, Task, Tests};
 pub use prepare::{bounding_time, least_limit, needed_time};
 pub use running::evidence::test_data;
-pub use running::{DEFAULT_OUTPUT_LIMIT, Observed, Runner};
+pub use running::{Answerer, DEFAULT_OUTPUT_LIMIT, NoAnswer, Observed, Runner};
 pub use setup::Setup;
 
 /// A result, and what only `verify` needs to know of it.
@@ -148,7 +148,8 @@ impl Engine {
         let unscaled = unscaled_problems(all.iter().map(|it| &it.result));
         for Judged { result, format_verdict, .. } in &mut all {
             withhold_unscaled(result, &unscaled);
-            *format_verdict = result.verdict.filter(|it| *it == Verdict::Je).unwrap_or(*format_verdict);
+            *format_verdict =
+                result.verdict.filter(|it| *it == Verdict::Je).unwrap_or(*format_verdict);
         }
         Ok(all)
     }

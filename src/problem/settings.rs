@@ -165,10 +165,13 @@ fn ungrouped_tests(problem: &Package) -> Option<Finding> {
     let grouped: HashSet<_> = groups.iter().flat_map(|group| &group.tests).collect();
     let tests = problem.tests.iter().enumerate();
     let outside = tests.filter(|(index, test)| !test.visible && !grouped.contains(index));
-    let (names, code) = (text::list(outside.map(|(_, test)| &test.name)), FindingCode::UngroupedTest);
+    let (names, code) =
+        (text::list(outside.map(|(_, test)| &test.name)), FindingCode::UngroupedTest);
     let is_meant = problem.allowed_warnings.iter().any(|it| it == code.name());
-    let message = format!("these hidden tests are in no group, so they would change no score: {names}");
-    (!names.is_empty() && !is_meant && !problem.unit_tests.await_listing()).then(|| code.at(&problem.root, message))
+    let message =
+        format!("these hidden tests are in no group, so they would change no score: {names}");
+    (!names.is_empty() && !is_meant && !problem.unit_tests.await_listing())
+        .then(|| code.at(&problem.root, message))
 }
 
 fn lay_over(problem: &mut Package, path: &Path) -> Result<(), Box<Finding>> {
@@ -339,7 +342,9 @@ impl Settings {
         let checkers = checkers.chain(checker).chain(interactor);
         let testlib = checkers.filter(|it| matches!(it.protocol, Protocol::Testlib(_)));
         match testlib.map(|it| it.protocol = Protocol::Testlib(scale)).count() {
-            0 if !is_replaced => Err("`checker_points` needs a testlib checker or interactor".into()),
+            0 if !is_replaced => {
+                Err("`checker_points` needs a testlib checker or interactor".into())
+            }
             _ => Ok(()),
         }
     }

@@ -30,9 +30,12 @@ pub struct Find {
     pub input: String,
     pub expected: String,
     pub output: Option<String>,
-    /// The generator's call that it was shrunk from.
+    /// The generator's call that it was shrunk from. Empty if it was modelled on the tests.
     #[serde(default)]
     pub call: String,
+    /// Whether a validator has accepted it. An old record may not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub validated: Option<bool>,
     pub generator_seed: u64,
     pub generator_size: u8,
     pub original_bytes: usize,

@@ -4,11 +4,12 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::save;
 use crate::base::cancel::Interrupted;
 use crate::base::failure::Failure;
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::store;
-use crate::engine::{Case, Engine, Job, Needs, Ready, Runner, Selection, Tests};
+use crate::engine::{Answerer, Engine, Job, Needs, Ready, Selection, Tests};
 use crate::problem::Package;
 
 pub struct Written {
@@ -57,20 +58,15 @@ fn write_each(
     problem: &Arc<Ready>,
 ) -> Result<Vec<Result<Written, Failure>>, Failure> {
     let package = problem.package();
-    let reference = package.programs.reference.clone().filter(|_| package.unpacked.is_none());
-    let job = Job::trusted(
-        problem,
-        reference.ok_or(Failure::problem("a zip file is never changed; unpack it first"))?,
-    );
-    let runner = engine.open_trusted(&job)?;
-    Ok(engine.in_parallel(&Vec::from_iter(problem.cases()), |case| write_one(&runner, *case)))
-}
-
-fn write_one(reference: &Runner, case: Case) -> Result<Written, Failure> {
-    let mut answer =
-        reference.produce(case)?.map_err(|why| Failure::problem(format!("the reference {why}")))?;
-    let (path, before) = (case.test.answer.path.clone(), case.answer.digest().ok());
-    store::replace(&path, |file| io::copy(&mut answer, file).map(drop))?;
-    let has_changed = before.is_some() && before != case.answer.digest().ok();
-    Ok(Written { path, has_changed, is_sample: case.test.visible })
+    save::refuse_zip(package)?;
+    let reference = package.programs.reference.clone();
+    let job = Job::trusted(problem, reference.ok_or(Failure::problem("there is no reference"))?);
+    let reference = Answerer::new(engine, &job)?;
+    Ok(engine.in_parallel(&Vec::from_iter(problem.cases()), |case| {
+        let mut answer = reference.answer(*case).map_err(|it| it.of("the reference"))?;
+        let (path, before) = (case.test.answer.path.clone(), case.answer.digest().ok());
+        store::replace(&path, |file| io::copy(&mut answer, file).map(drop))?;
+        let has_changed = before.is_some() && before != case.answer.digest().ok();
+        Ok(Written { path, has_changed, is_sample: case.test.visible })
+    }))
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::save;
 use crate::base::cancel::Interrupted;
 use crate::base::failure::Failure;
 use crate::base::finding::{Finding, FindingCode};
@@ -117,9 +118,7 @@ fn write(
     if problem.test_count() == 0 && !list_path.exists() {
         return Ok(Vec::new());
     }
-    if package.unpacked.is_some() {
-        return Err(Failure::problem("a zip file is never changed; unpack it first"));
-    }
+    save::refuse_zip(package)?;
     let mut list = WrittenFiles::read(&list_path)?;
     let (mut findings, mut unlisted) =
         (Vec::new(), BTreeSet::from_iter(list.files.keys().cloned()));
@@ -147,12 +146,15 @@ fn write(
                 );
                 continue;
             }
-            for (path, data, made, _) in
-                files.into_iter().filter(|(_, _, made, stored)| *stored != Some(*made))
-            {
-                store::replace(path, |mut out| data.copy_to(&mut out))?;
-                list.files.insert(inside(path), made.to_string());
-                outcome.written.push(path.to_owned());
+            let changed = files.iter().filter(|(_, _, made, stored)| *stored != Some(*made));
+            let changed: Vec<_> = changed.map(|(path, data, ..)| (*path, *data)).collect();
+            save::put(&changed)?;
+            outcome.written.extend(changed.iter().map(|(path, _)| path.to_path_buf()));
+            for (path, _, made, stored) in files {
+                // A run that was killed may have written the file and not the list.
+                if stored != Some(made) || list.files.contains_key(&inside(path)) {
+                    list.files.insert(inside(path), made.to_string());
+                }
             }
         }
         for name in unlisted.iter().filter(|_| covers_all) {

@@ -1,7 +1,7 @@
 //! Notices changed files by polling, which sees a save by renaming like any other, on any file
 //! system.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -9,8 +9,13 @@ use std::time::{Duration, Instant};
 
 use walkdir::WalkDir;
 
-use crate::base::cancel::Cancel;
+use super::matching::Search;
+use crate::base::cancel::{Cancel, Interrupted};
 use crate::base::paths;
+use crate::base::verdict::Verdict;
+use crate::engine::{Engine, Job};
+use crate::problem::Source;
+use crate::record::Record;
 
 const POLL: Duration = Duration::from_millis(100);
 /// A large tree is looked at less often, so as not to disturb the timings.
@@ -46,7 +51,88 @@ pub fn id_of(metadata: &Metadata) -> FileId {
     (metadata.dev(), metadata.ino())
 }
 
+/// The tests that failed when they last ran: by problem, submission and name, as indices shift.
+#[derive(Default)]
+pub struct Failures(HashSet<[String; 3]>);
+
+impl Failures {
+    /// For [`Job::first`].
+    pub fn of(&self, job: &Job) -> Vec<usize> {
+        let tests = job.problem.cases().map(|case| case.test).enumerate();
+        let failed = tests.filter(|(_, test)| {
+            self.0
+                .contains(&[&job.problem.package().name, &job.name, &test.name].map(String::clone))
+        });
+        failed.map(|(index, _)| index).collect()
+    }
+
+    pub fn learn(&mut self, record: &Record) {
+        for result in &record.results {
+            for test in &result.tests {
+                let key = [&result.problem, &result.submission, &test.name].map(String::clone);
+                if test.verdict.is_failure() {
+                    self.0.insert(key);
+                } else if test.verdict == Verdict::Ac {
+                    self.0.remove(&key);
+                }
+            }
+        }
+    }
+}
+
+/// The submissions, the files that they include or that commands name, their problems and the settings.
+pub fn roots(
+    engine: &Engine,
+    search: &Search,
+    sources: &[Source],
+    config: Option<PathBuf>,
+) -> anyhow::Result<Vec<PathBuf>> {
+    let mut roots: Vec<_> = if sources.is_empty() {
+        search
+            .problems_or(Path::new("."))?
+            .into_iter()
+            .map(|problem| problem.origin.clone())
+            .collect()
+    } else {
+        let (problems, chosen) = search.problems_for(sources)?;
+        chosen.into_iter().map(|index| problems[index].origin.clone()).collect()
+    };
+    let stand_ins = search.stand_ins.checker.iter().chain(&search.stand_ins.interactor);
+    for source in sources.iter().chain(stand_ins.map(|it| &it.source)) {
+        roots.extend(
+            source.path().map(PathBuf::from).into_iter().chain(engine.followed_files(source)),
+        );
+        if let Source::Command(words) = source {
+            roots.extend(words.iter().map(PathBuf::from).filter(|path| path.is_file()));
+        }
+    }
+    roots.extend(config);
+    roots.sort();
+    roots.dedup();
+    Ok(roots)
+}
+
 impl Watched {
+    /// Does `work`, which a change cancels, and waits for that change. Gives the files as they were,
+    /// and the one that changed.
+    pub fn until_change(
+        &self,
+        stop: &Cancel,
+        work: &mut dyn FnMut(&Cancel),
+    ) -> anyhow::Result<(Snapshot, PathBuf)> {
+        let (before, outdated) = (self.snapshot(), Cancel::new()?);
+        let changed = std::thread::scope(|scope| {
+            let watcher = scope.spawn(|| {
+                let changed = self.wait_for_change(&before, stop);
+                outdated.cancel();
+                changed
+            });
+            work(&outdated);
+            watcher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        Ok((before, changed.ok_or(Interrupted)?))
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         let existing = self.own_paths.iter().filter_map(|path| path.metadata().ok());
         let own: Vec<_> = existing.map(|it| id_of(&it)).chain(self.own_files.clone()).collect();

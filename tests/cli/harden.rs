@@ -89,11 +89,13 @@ fn a_saved_test_says_which_group_it_joins_and_never_breaks_one() {
     };
     files.write("max/valid.sh", "read a b c d; [[ $c && ! $d ]] && [[ ! $1 || $a != $b ]]");
     settings("*", "distinct");
-    harden(&files, &["--save=max/tests"]).exits(1).says("was not saved");
+    harden(&files, &["--save=max/tests"]).exits(2).says("was not saved");
     assert!(!files.path("max/tests/harden-1.in").exists());
     settings("[123]", "distinct");
-    harden(&files, &["--save=max/tests"]).exits(1).says("harden-1 is in no group");
+    harden(&files, &["--save=max/tests"]).exits(2).says("harden-1 would be in no group");
     files.judge(&["run", "-p", "max"]).exits(0);
+    settings("[123]*", "");
+    harden(&files, &["--save"]).exits(1).says("3-harden-1 joins group `all`");
 }
 
 #[test]

@@ -60,6 +60,7 @@ mod report_students;
 mod report_tables;
 mod roster;
 mod sandbox;
+mod saving;
 mod scheduling;
 mod score_labels;
 mod scoring;

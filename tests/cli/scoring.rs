@@ -80,7 +80,8 @@ fn a_checker_may_log_before_its_verdict() {
 
 #[test]
 fn checker_points_states_the_scale() {
-    let with = |scale: &str| with_checker(&format!("checker_points = \"{scale}\""), GIVES_THE_OUTPUT);
+    let with =
+        |scale: &str| with_checker(&format!("checker_points = \"{scale}\""), GIVES_THE_OUTPUT);
     let rising = pairs(&[("WA", "1.0"), ("WA", "2.0"), ("AC", "100.0")]);
     assert_eq!(scores(&with("percent"), &["1", "2", "100"]), rising);
     assert_eq!(scores(&with("points"), &["1", "2", "100"]), rising);
@@ -91,7 +92,8 @@ fn checker_points_states_the_scale() {
     files.judge(&["list"]).exits(2).says("needs a testlib checker");
 }
 
-const GIVES_THE_OUTPUT: &str = r#"[ "$(cat "$2")" = ok ] && exit; echo "points $(cat "$2")" >&2; exit 7"#;
+const GIVES_THE_OUTPUT: &str =
+    r#"[ "$(cat "$2")" = ok ] && exit; echo "points $(cat "$2")" >&2; exit 7"#;
 
 #[test]
 fn with_no_stated_scale_a_number_over_1_takes_every_score_that_has_points() {
@@ -101,7 +103,9 @@ fn with_no_stated_scale_a_number_over_1_takes_every_score_that_has_points() {
     let expected = pairs(&[lost, lost, lost, ("WA", "0.0"), ("AC", "100.0")]);
     assert_eq!(scores(&files, &["0.5", "1", "2", "0", "ok"]), expected);
     files.judge(&["run", "s2.sh", "-p", "p"]).exits(2).says("`checker_points` must state");
-    files.write("p/solutions/accepted/one.sh", "echo 1").write("p/solutions/wrong_answer/two.sh", "echo 2");
+    files
+        .write("p/solutions/accepted/one.sh", "echo 1")
+        .write("p/solutions/wrong_answer/two.sh", "echo 2");
     files.json(&["verify"]).exits(1).gives(&["JE", "JE"]);
 
     files.write("p/problem.toml", "checker = 'check.sh'\nchecker_points = 'percent'");
@@ -128,7 +132,10 @@ fn a_number_over_1_reaches_reused_results_other_shards_and_gradescope() {
 
     files.write("p/solutions/accepted/best.sh", "echo 100");
     files.judge(&["gradescope", "class/s1", "-p", "p", "--out", "result.json"]).exits(2);
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&files.read("result.json")).unwrap()["score"], 0.0);
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&files.read("result.json")).unwrap()["score"],
+        0.0
+    );
 }
 
 #[test]
@@ -233,7 +240,9 @@ fn endless_queries_are_the_submissions_fault_but_an_endless_interactor_is_not() 
 #[test]
 fn a_hidden_test_in_no_group_is_an_error_unless_it_is_allowed() {
     let (files, group) = (Workspace::new(), "[[groups]]\nname = 'a'\ntests = ['a*']\npoints = 100");
-    files.tests("p", &[("a1", "1\n", "1\n"), ("sample1", "2\n", "2\n")]).write("class/s1/p.sh", ECHO);
+    files
+        .tests("p", &[("a1", "1\n", "1\n"), ("sample1", "2\n", "2\n")])
+        .write("class/s1/p.sh", ECHO);
     let grade = || files.json(&["grade", "class", "-p", "p", "--out", "out"]);
     files.write("p/problem.toml", group);
     grade().exits(0).gives(&["AC"]);
@@ -262,5 +271,9 @@ fn a_polygon_test_that_was_forgotten_is_named() {
         let outcome = polygon("", &[(first, "1"), (second, "2")], "").judge(&["list"]);
         assert_eq!(outcome.exits(code).stderr.contains("ungrouped-test"), code == 2);
     }
-    polygon("", &[("", "1")], "").write("p/tests/2", "2").judge(&["list"]).exits(0).says("never run");
+    polygon("", &[("", "1")], "")
+        .write("p/tests/2", "2")
+        .judge(&["list"])
+        .exits(0)
+        .says("never run");
 }

@@ -250,3 +250,21 @@ fn sizes_keep_up_with_the_budget_and_the_budget_ends_a_round() {
     files.write("sol.sh", "sleep 900");
     files.json(&[&ALONE[..], &["--budget=1s", "-t900"]].concat()).exits(2).says("no-rounds");
 }
+
+#[test]
+fn with_no_generator_inputs_are_modelled_on_the_tests() {
+    let files = workspace();
+    files.tests("p/tests", &[("1", "3\n5 1 4\n", "10\n"), ("2", "2\n-7 9\n", "2\n")]);
+    let hunt = |flags: &[&str]| {
+        let args = ["stress", "sol.sh", "-p", "p", "--against=brute.sh", "--runs=60"];
+        files.judge(&[&args[..], &UNHURRIED, flags].concat())
+    };
+    hunt(&[]).exits(1).says("unvalidated");
+    let unvalidated = find(&hunt(&["--format=json"]));
+    assert_eq!(unvalidated["validated"], false);
+    assert_eq!(unvalidated["input"].as_str().unwrap().matches('-').count(), 1);
+    assert_eq!(find(&hunt(&["--format=json", "--validator=valid.sh"]))["validated"], true);
+    hunt(&["--validator=false"]).exits(2).says("no input could be modelled");
+    files.write("sol.sh", SUM);
+    hunt(&[]).exits(0).says("no failing input");
+}

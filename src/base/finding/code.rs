@@ -59,6 +59,8 @@ finding_codes! {
     BadAnswer "bad-answer" Error Answer "",
     MissingInput "missing-input" Error SomeTests "Add it, or remove the test.",
     AmbiguousTest "ambiguous-test" Error SomeTests "Remove or rename one of the two.",
+    UnfinishedTest "unfinished-test" Error SomeTests
+        "Delete this file and the others of that test, and save it again.",
     LfsPointer "lfs-pointer" Error SomeTests "Run `git lfs pull`; in CI, check out with LFS on.",
     EmptyGroup "empty-group" Error SomeTests
         "`judge list --tests` shows the names that its patterns must match.",
@@ -97,6 +99,7 @@ finding_codes! {
     NoTimeLimit "no-time-limit" Error Problem "Give a time limit with -t.",
     NoReference "no-reference" Error Problem
         "Name a submission, as in `judge run sol.cpp`, or put a solution in solutions/accepted/.",
+    NotSaved "not-saved" Error Problem "",
     ReferenceFailed "reference-failed" Error Answer "No answer was written for it.",
     NoValidator "no-validator" Warning Problem
         "Add one, so that no input can break the statement's promises.",

@@ -104,7 +104,7 @@ fn select(
             member.is_named_as_tryout(is_problem) || member.is_scaffolding(is_problem);
     }
     selection::survey(&mut Vec::from_iter(&mut members), config);
-    let folder = Folder::new(Vec::from_iter(&members), problem, names, config);
+    let folder = Folder::new(Vec::from_iter(&members), Some(problem), names, config);
     let family = code.language.as_deref().map(|id| family_of(config.family(id)));
     let mut sources = Vec::from_iter(0..members.len());
     sources.retain(|&it| members[it].is_source() && !members[it].is_tryout);

@@ -121,8 +121,14 @@ impl<'a> Checking<'a> {
             Ruling::new(Verdict::Ac, ""),
             &mut interactor.written_output()?,
         )?;
-        let of_interactor = said.credit.filter(|it| *it == Credit::Fraction(1.0) && decision.verdict == Verdict::Ac);
-        Ok(Ruling { evidence: said.evidence, credit: decision.credit.or(of_interactor), ..decision })
+        let of_interactor = said
+            .credit
+            .filter(|it| *it == Credit::Fraction(1.0) && decision.verdict == Verdict::Ac);
+        Ok(Ruling {
+            evidence: said.evidence,
+            credit: decision.credit.or(of_interactor),
+            ..decision
+        })
     }
 
     /// The first rejection stands.

@@ -26,7 +26,9 @@ fn complaint(points: f64) -> Message {
 }
 
 /// The problems on which one of `results` got a number over 1.
-pub fn unscaled_problems<'a>(results: impl IntoIterator<Item = &'a SubmissionResult>) -> HashSet<String> {
+pub fn unscaled_problems<'a>(
+    results: impl IntoIterator<Item = &'a SubmissionResult>,
+) -> HashSet<String> {
     let is_over = |credit| matches!(credit, Some(Credit::Fraction(share)) if share > 1.0);
     let over = results.into_iter().filter(|it| it.tests.iter().any(|test| is_over(test.credit)));
     over.map(|result| result.problem.clone()).collect()

@@ -11,7 +11,7 @@ use super::{NO_REFERENCE, Needs, Ready, Resolved, Tests, vetting};
 use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::engine::reuse::Fingerprints;
-use crate::engine::{Engine, Job};
+use crate::engine::{Answerer, Engine, Job};
 use crate::problem::{Data, Origin, Package, Source, TestFile};
 
 const FILE_NAME: &str = "data";
@@ -165,23 +165,20 @@ fn answers(
     }
     let program = engine.read(&job).1.map_err(|it| it.of_problems_program(""))?.identity()?;
     let prints = Fingerprints::of(engine, &job.problem)?;
+    let mut key = Fingerprint::new(Subject::GeneratedAnswer);
+    key.add("confirmed").add_hash(program).add_hash(prints.host);
+    for example in job.problem.examples() {
+        key.add_hash(example.input.digest()?).add_hash(example.answer.digest()?);
+    }
     // It is built only if some answer is not in the cache.
-    let runner = OnceLock::new();
+    let answerer = OnceLock::new();
     let cases: Vec<_> = job.problem.cases().zip(prints.tests).collect();
     let made = engine.in_parallel(&cases, |&(case, print)| {
-        let mut key = Fingerprint::new(Subject::GeneratedAnswer);
-        cached_file(
-            engine,
-            key.add_hash(program).add_hash(prints.host).add_hash(print).finish(),
-            || {
-                let runner = runner
-                    .get_or_init(|| engine.open_trusted(&job))
-                    .as_ref()
-                    .map_err(Failure::clone)?;
-                let failed = |why| format!("on test {} the main solution {why}", case.test.name);
-                runner.produce(case)?.map_err(|why| Failure::problem(failed(why)))
-            },
-        )
+        cached_file(engine, key.clone().add_hash(print).finish(), || {
+            let answerer = answerer.get_or_init(|| Answerer::new(engine, &job));
+            let answer = answerer.as_ref().map_err(Failure::clone)?.answer(case);
+            answer.map_err(|it| it.of(&format!("on test {} the main solution", case.test.name)))
+        })
     });
     made.into_iter().collect()
 }

@@ -56,6 +56,14 @@ impl Selection {
 }
 
 impl Prepared {
+    /// The problem, or the first error that stands in the way of the `tests` that were asked for.
+    pub fn into_ready(self, tests: Tests) -> Result<Arc<Ready>, Box<Finding>> {
+        let error = self.findings.into_iter().find(|it| tests.are_stopped_by(it));
+        let unexplained =
+            || FindingCode::JudgeError.at("".as_ref(), "the problem cannot be judged");
+        self.ready.ok_or_else(|| error.unwrap_or_else(unexplained).into())
+    }
+
     /// The job, or the judge error of a problem that cannot be judged.
     pub fn job(&self, name: String, source: Source) -> Result<Job, Box<SubmissionResult>> {
         if let Some(ready) = &self.ready {

@@ -1,5 +1,6 @@
 //! One program on one test: run it, rank the facts, and have its output checked.
 
+mod answer;
 mod dialogue;
 pub mod evidence;
 mod explain;
@@ -27,6 +28,7 @@ use crate::compile::{Program, Recipe, Remarks};
 use crate::problem::{Data, ExitStatus, Protocol, Test};
 use crate::record::{Evidence, TestResult};
 use crate::sandbox::{self, Addresses, Ending, Facts, Limits, Slot};
+pub use answer::{Answerer, NoAnswer};
 pub use observe::Observed;
 use rank::LOAD_BAND;
 
@@ -125,7 +127,7 @@ impl<'a> Runner<'a> {
 
     /// The program's output for a case, unchecked; or else why it failed. In an interactive
     /// problem that is the file which the interactor wrote.
-    pub fn produce(&self, case: Case) -> Result<Result<File, String>, Failure> {
+    fn produce(&self, case: Case) -> Result<Result<File, String>, Failure> {
         let task = self.job.problem.task();
         if task.most_passes() > 1 {
             return Ok(Err("cannot be run alone, as the problem has several passes".into()));
@@ -163,22 +165,6 @@ impl<'a> Runner<'a> {
                     .trim_end()
                     .to_owned())
             }
-        })
-    }
-
-    /// What a trusted program gives as the answer to a case, or else why it failed.
-    pub fn answer(&self, case: Case) -> Result<Result<Vec<u8>, String>, Failure> {
-        if self.job.problem.task().most_passes() > 1 {
-            // Several passes leave no one output, but the checker can still vouch for them.
-            let TestResult { verdict, message, .. } =
-                self.judge(Case { answer: Data::Bytes(&[]), ..case })?;
-            return Ok((verdict == Verdict::Ac)
-                .then(Vec::new)
-                .ok_or(format!("got {verdict}: {message}")));
-        }
-        Ok(match self.produce(case)? {
-            Ok(file) => tools::in_memory(file)?,
-            Err(why) => Err(why),
         })
     }
 

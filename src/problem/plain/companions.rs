@@ -7,10 +7,13 @@ use crate::base::finding::{Finding, FindingCode};
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::{Package, Test};
 
+/// Of the empty file that lies beside a test while the judge saves it.
+pub const UNFINISHED_EXTENSION: &str = "unfinished";
+
 /// How the input of the same test would be named, if `relative` is such a file or folder.
 pub fn classify(relative: &str, is_folder: bool) -> Option<Naming> {
     let (stem, extension) = relative.rsplit_once('.')?;
-    let kinds = if is_folder { &["files"][..] } else { &["args", "exit"] };
+    let kinds = if is_folder { &["files"][..] } else { &["args", "exit", UNFINISHED_EXTENSION] };
     let is_companion = kinds.iter().any(|kind| kind.eq_ignore_ascii_case(extension));
     is_companion.then(|| naming::classify(&format!("{stem}.in")))?
 }
@@ -28,6 +31,10 @@ fn read(problem: &Package, test: &mut Test, path: &Path) -> Loaded<()> {
     let bad =
         |message: String, hint| Finding::hint(FindingCode::BadSettings.at(path, message), hint);
     match loader::extension(path).to_lowercase().as_str() {
+        UNFINISHED_EXTENSION => {
+            let message = format!("the judge was stopped while it saved test {}", test.name);
+            return Err(FindingCode::UnfinishedTest.at(path, message).into());
+        }
         "files" => test.files = PackageDir::of(problem)?.files(path)?,
         "exit" => {
             let status = loader::read(path)?.parse();

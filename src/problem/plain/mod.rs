@@ -14,6 +14,7 @@ use super::{MOST_TESTS, Origin, Package, Test, TestFile, discover, settings};
 use crate::base::finding::{Finding, FindingCode, Severity};
 use crate::base::paths::is_clutter;
 use crate::base::text;
+pub use companions::UNFINISHED_EXTENSION;
 use naming::{Kind, Naming};
 pub use solutions::{holds_solutions, programs_in};
 

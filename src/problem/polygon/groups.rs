@@ -19,7 +19,9 @@ pub fn load(problem: &mut Package, testset: Element) -> Loaded<()> {
         // Polygon writes 0 points for a test that was forgotten, which among groups states nothing.
         let Test { points, visible, .. } = problem.tests[test];
         let is_placed = visible || points.is_some_and(|it| it > 0.0 || !has_groups);
-        let Some(name) = element.attribute("group").or(is_placed.then_some(UNGROUPED)) else { continue };
+        let Some(name) = element.attribute("group").or(is_placed.then_some(UNGROUPED)) else {
+            continue;
+        };
         let index = *index_of.entry(name).or_insert(groups.len());
         if index == groups.len() {
             let (name, aggregation) = (name.to_owned(), Aggregation::Sum);

@@ -135,10 +135,11 @@ impl<'a> Remarks<'a> {
         place: Option<Place>,
         known_input: Option<&str>,
     ) -> Option<Self> {
-        let credit = test.credit.filter(|_| test.verdict != Verdict::Je).map(|credit| match credit {
-            Credit::Fraction(share) => format!("{}% credit\n", decimal(share * 100.0, 2)),
-            Credit::Points(points) => format!("points: {}\n", decimal(points, 2)),
-        });
+        let credit =
+            test.credit.filter(|_| test.verdict != Verdict::Je).map(|credit| match credit {
+                Credit::Fraction(share) => format!("{}% credit\n", decimal(share * 100.0, 2)),
+                Credit::Points(points) => format!("points: {}\n", decimal(points, 2)),
+            });
         let message = document(&(credit.unwrap_or_default() + &test.message));
         let exhibits = test.evidence.as_deref().map(|evidence| {
             let mut exhibits = Exhibits::of(evidence);

@@ -46,11 +46,15 @@ pub fn draw(record: &Record, harden: &Harden, width: usize) -> String {
         let caution = "no validator has seen the inputs that are marked unvalidated. Read each against the statement";
         paragraph(&mut out, (YELLOW, "check: "), caution, width);
     }
-    if !harden.tests.is_empty() && harden.tests.iter().all(|test| test.saved.is_empty()) {
+    let was_refused = record.findings.iter().any(|it| it.code == FindingCode::NotSaved);
+    if !was_refused
+        && !harden.tests.is_empty()
+        && harden.tests.iter().all(|test| test.saved.is_empty())
+    {
         paragraph(
             &mut out,
             (CYAN, "hint: "),
-            "nothing was changed. --save DIR writes these tests",
+            "nothing was changed. --save writes these tests",
             width,
         );
     }

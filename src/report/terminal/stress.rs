@@ -1,7 +1,7 @@
 //! The outcome of `judge stress`.
 
 use super::failure::{self, block, start_of};
-use super::style::{self, BOLD, CYAN, DIM, paint, paragraph};
+use super::style::{self, BOLD, CYAN, DIM, RED, YELLOW, paint, paragraph};
 use crate::base::text::{self, count};
 use crate::base::units::show_time;
 use crate::base::verdict::Verdict;
@@ -16,7 +16,9 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
         1 => format!("{rounds} of size 1"),
         size => format!("{rounds} of sizes 1 to {size}"),
     };
-    let what = match (verdict, record.findings.first()) {
+    // Beside a find, a finding only says why that was not saved.
+    let halt = record.findings.first().filter(|_| stress.find.is_none());
+    let what = match (verdict, halt) {
         (_, Some(finding)) => format!("no verdict ({})", finding.code),
         (Verdict::Ac, _) => format!("no failing input in {how_far}"),
         (Verdict::Skip, _) => format!("no crash, and no limit passed, in {how_far}"),
@@ -28,15 +30,14 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
     let title = format!("{}{place}: {what}", result.submission);
     let lead = result.verdict.map(|it| format!("{it} ")).unwrap_or_default();
     paragraph(&mut out, (style::of_verdict(verdict), &lead), &title, width);
-    if let Some(finding) = record.findings.first() {
+    if let Some(finding) = halt {
         failure::reason(&mut out, &finding.message, finding.message.lines().count() < 4, width);
         paragraph(&mut out, (CYAN, "  hint: "), &finding.hint, width);
     } else {
         failure::reason(&mut out, &result.message, verdict != Verdict::Ce, width);
     }
     if let Some(round) = &stress.faulty_round {
-        let title = format!("Input, from `{}`", inert::line(&round.call));
-        block(&mut out, &title, &start_of(&round.input), width);
+        block(&mut out, &origin(&round.call), &start_of(&round.input), width);
     }
     if let Some(find) = &stress.find {
         let evidence = result.tests.first().and_then(|test| test.evidence.as_deref());
@@ -50,8 +51,15 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
     out.push('\n');
     if !stress.saved.is_empty() {
         paragraph(&mut out, (CYAN, "saved: "), &text::list(&stress.saved), width);
+    } else if let Some(refusal) = record.findings.first().filter(|_| halt.is_none()) {
+        paragraph(&mut out, (RED.bold(), "error: "), &refusal.message, width);
     } else if stress.find.is_some() {
-        paragraph(&mut out, (CYAN, "hint: "), "--save DIR keeps this input as a test", width);
+        paragraph(&mut out, (CYAN, "hint: "), "--save keeps this input as a test", width);
+    }
+    if stress.find.as_ref().is_some_and(|it| it.validated == Some(false)) {
+        let caution =
+            "this input is unvalidated, as there is no validator. Read it against the statement";
+        paragraph(&mut out, (YELLOW, "check: "), caution, width);
     }
     super::notes(&mut out, &record.results, width);
     let mut totals = Vec::new();
@@ -65,13 +73,21 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
     out + &totals + &super::sandbox(record) + "\n"
 }
 
+fn origin(call: &str) -> String {
+    if call.is_empty() {
+        "Input".to_owned()
+    } else {
+        format!("Input, from `{}`", inert::line(call))
+    }
+}
+
 fn draw_find(out: &mut String, find: &Find, evidence: Evidence, width: usize) {
     let title = match find.input.len() {
         bytes if bytes < find.original_bytes => {
             format!("Input, shrunk from {} to {}", find.original_bytes, count(bytes, "byte"))
         }
-        _ if find.was_edited || find.call.is_empty() => "Input, simplified".to_owned(),
-        _ => format!("Input, from `{}`", inert::line(&find.call)),
+        _ if find.was_edited => "Input, simplified".to_owned(),
+        _ => origin(&find.call),
     };
     block(out, &title, &start_of(&find.input), width);
     if evidence.expected.is_none() {

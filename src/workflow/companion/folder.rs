@@ -9,10 +9,9 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use walkdir::WalkDir;
 
-use super::task::Task;
+use super::task::{Sample, Task};
 use crate::base::text;
-use crate::problem::Package;
-use crate::workflow::add::{NewTest, Place};
+use crate::workflow::save::Place;
 
 const STATEMENT: &str = "statement.md";
 /// Holds the time at which the problem was last sent.
@@ -44,16 +43,19 @@ fn add_new_samples(folder: &Path, task: &Task) -> io::Result<usize> {
         .filter(|it| it.path().extension() == Some("in".as_ref()));
     let mut known: HashSet<_> =
         files.flat_map(|it| text::read_settings(it.path())).map(|it| tokens(&it)).collect();
-    let place = Place::new(&tests, "sample-", &Package::default());
-    let new = task.tests.iter().filter(|sample| known.insert(tokens(&sample.input)));
-    let saved = new.map(|it| {
-        place.save(&NewTest {
-            input: it.input.as_bytes(),
-            answer: Some(it.output.as_bytes()),
-            companions: &[],
-        })
-    });
-    Ok(saved.collect::<io::Result<Vec<_>>>()?.len())
+    save_samples(&tests, task.tests.iter().filter(|sample| known.insert(tokens(&sample.input))))
+}
+
+/// Gives their number.
+fn save_samples<'a>(
+    folder: &Path,
+    mut samples: impl Iterator<Item = &'a Sample>,
+) -> io::Result<usize> {
+    let place = Place::new(folder, "sample-");
+    samples.try_fold(0, |count, it| {
+        place.write(it.input.as_bytes(), &[], Some(it.output.as_bytes()))?.finish()?;
+        Ok(count + 1)
+    })
 }
 
 pub fn write(parent: &Path, task: &Task) -> io::Result<Written> {
@@ -65,10 +67,7 @@ pub fn write(parent: &Path, task: &Task) -> io::Result<Written> {
     fs::write(draft.path().join(STATEMENT), &statement)?;
     let tests = draft.path().join("tests");
     fs::create_dir(&tests)?;
-    for (sample, number) in task.tests.iter().zip(1..) {
-        fs::write(tests.join(format!("sample-{number}.in")), &sample.input)?;
-        fs::write(tests.join(format!("sample-{number}.out")), &sample.output)?;
-    }
+    save_samples(&tests, task.tests.iter())?;
 
     let numbered = (2..=MOST_NAMESAKES).map(|number| format!("{name}-{number}"));
     for folder in [name.clone()].into_iter().chain(numbered).map(|name| parent.join(name)) {

@@ -8,6 +8,7 @@ mod settings;
 mod statements;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::{fs, io};
 
 use anyhow::{Context, ensure};
@@ -15,9 +16,11 @@ use serde::Serialize;
 use tempfile::TempDir;
 
 use crate::base::archive::{self, Packer};
+use crate::base::finding::Finding;
 use crate::base::store;
-use crate::engine::Ready;
+use crate::engine::{Engine, Observer, Overrides, Selection};
 use crate::language::config;
+use crate::problem::Package;
 
 /// Marks a zip file as one that may be replaced.
 const ZIP_COMMENT: &str = "judge handout";
@@ -72,10 +75,29 @@ impl Kit {
         Ok(Self { folder, with_checkers, problems: Vec::new() })
     }
 
-    pub fn add(&mut self, problem: &Ready) -> anyhow::Result<()> {
-        let contents = problem::write(problem, self.folder.path(), self.with_checkers);
-        let name = &problem.package().name;
-        self.problems.push(contents.with_context(|| format!("cannot hand out {name}"))?);
+    /// `findings` gets what is wrong with the problems, whether or not they can be handed out.
+    pub fn add_all(
+        &mut self,
+        engine: &Engine,
+        packages: &[Arc<Package>],
+        overrides: Overrides,
+        observer: &dyn Observer,
+        findings: &mut Vec<Finding>,
+    ) -> anyhow::Result<()> {
+        for package in packages {
+            let prepared = engine.prepare(
+                package,
+                &Selection { overrides, ..Selection::default() },
+                observer,
+            )?;
+            findings.extend(prepared.findings);
+            let name = &package.name;
+            let problem = prepared
+                .ready
+                .with_context(|| format!("{name} cannot be judged, so no handout was written"))?;
+            let contents = problem::write(&problem, self.folder.path(), self.with_checkers);
+            self.problems.push(contents.with_context(|| format!("cannot hand out {name}"))?);
+        }
         Ok(())
     }
 

@@ -5,11 +5,11 @@ use std::sync::Mutex;
 
 use super::Tell;
 use super::hunt::Hunt;
-use super::inputs::Inputs;
-use super::reference::{Draft, Input};
+use super::reference::Input;
 use crate::base::parallel::lock;
 use crate::base::verdict::Verdict;
 use crate::inputs::shrink::Shrinker;
+use crate::workflow::draw::Inputs;
 
 /// If more tests than this are needed, the caught suspects run on every input, to find better ones.
 const FEW_TESTS: usize = 3;
@@ -17,10 +17,6 @@ const MOST_WITNESSES: usize = 8;
 /// Counted rather than timed, so that the result does not depend on the machine.
 const MOST_SHRINKING_STEPS: usize = 150;
 const MOST_SHRINKING_EDITS: usize = 2000;
-/// The shrinker would close up spaces, so those that matter are written as these meanwhile.
-const SPACE_STAND_IN: char = '\u{e020}';
-const TAB_STAND_IN: char = '\u{e009}';
-
 impl Hunt<'_> {
     /// Those of `suspects` that are known to fail `input`.
     pub fn victims(&self, input: &Input, suspects: &[usize]) -> Vec<usize> {
@@ -33,11 +29,11 @@ impl Hunt<'_> {
         self.run_all(&caught, &Vec::from_iter(self.inputs.iter().filter(|it| self.is_fair(it))));
         if self.cover(&caught, |_, input, _| input).len() > FEW_TESTS {
             let is_worth_trying =
-                |it: &&Input| self.may_be_fair(it) && it.draft.text.len() <= 16 << 10;
+                |it: &&Input| self.may_be_fair(it) && it.draft.input.len() <= 16 << 10;
             self.run_all(&caught, &Vec::from_iter(self.inputs.iter().filter(is_worth_trying)));
         }
         let mut tests = self.cover(&caught, |hunt, input, victims| {
-            tell(&format!("shrinking an input of {} bytes", input.draft.text.len()));
+            tell(&format!("shrinking an input of {} bytes", input.draft.input.len()));
             let smaller = hunt.shrink(&input, victims, sources);
             let confirmed = [smaller, Some(input.clone())].into_iter().flatten().find(|test| {
                 hunt.run_all(&hunt.everyone(), &[test]);
@@ -75,7 +71,7 @@ impl Hunt<'_> {
                 self.inputs.iter().filter(is_candidate).map(|it| (it, self.victims(it, &left)));
             let best =
                 (useful.filter(|(_, victims)| !victims.is_empty())).min_by_key(|(it, victims)| {
-                    (it.draft.stretch, Reverse(victims.len()), it.draft.text.len())
+                    (it.draft.stretch, Reverse(victims.len()), it.draft.input.len())
                 });
             let Some((input, victims)) = best.map(|(it, victims)| (it.clone(), victims)) else {
                 return tests;
@@ -117,11 +113,7 @@ impl Hunt<'_> {
 
     /// Ever smaller inputs that the witnesses fail.
     fn steps(&self, input: &Input, witnesses: &[usize], sources: &Inputs) -> Vec<Input> {
-        let (shape, is_validated) =
-            (sources.shape_of(&input.draft), self.reference.validators.any());
-        if shape.is_none() && !is_validated {
-            return Vec::new();
-        }
+        let Some(editor) = sources.editor(&input.draft) else { return Vec::new() };
         // An endless run is the slowest to observe, so it is asked only if all the others agree.
         let mut witnesses = witnesses.to_vec();
         witnesses.sort_by_key(|&it| {
@@ -129,16 +121,7 @@ impl Hunt<'_> {
         });
         let steps = Mutex::new(Vec::new());
         let still_fails = |edited: &str| {
-            let plain = edited.replace(SPACE_STAND_IN, " ").replace(TAB_STAND_IN, "\t");
-            let text = shape.map_or_else(|| plain.clone(), |shape| shape.spelled(&plain));
-            let stretch = match shape.filter(|_| !is_validated) {
-                Some(shape) => {
-                    shape.stretch_of(&text).filter(|it| it.is_within(input.draft.stretch))?
-                }
-                None => Default::default(),
-            };
-            let smaller =
-                self.reference.answer(Draft { text, stretch, model: input.draft.model }).ok()?;
+            let smaller = self.reference.answer(editor.draft(edited)?).ok()?;
             let is_alike = |&suspect: &usize| {
                 let verdict = |input| Some(self.outcome(suspect, input)??.verdict);
                 verdict(&smaller).is_some_and(|it| Some(it) == verdict(input))
@@ -152,21 +135,7 @@ impl Hunt<'_> {
             may_go_on: &|| !self.engine.is_stopped() && lock(&steps).len() < MOST_SHRINKING_STEPS,
             on_progress: &|smaller: &Input| lock(&steps).push(smaller.clone()),
         };
-        let plain =
-            shape.map_or_else(|| input.draft.text.clone(), |it| it.plain(&input.draft.text));
-        shrinker.shrink(&with_stand_ins(&plain));
+        shrinker.shrink(&editor.text);
         std::mem::take(&mut lock(&steps))
     }
-}
-
-/// Replaces tabs, and every space but a single one between two other characters.
-fn with_stand_ins(text: &str) -> String {
-    let characters: Vec<_> = text.chars().collect();
-    let is_solid = |at: usize| characters.get(at).is_some_and(|it| !matches!(it, ' ' | '\n'));
-    let shown = |(at, &character): (usize, &char)| match character {
-        ' ' if !(is_solid(at.wrapping_sub(1)) && is_solid(at + 1)) => SPACE_STAND_IN,
-        '\t' => TAB_STAND_IN,
-        other => other,
-    };
-    characters.iter().enumerate().map(shown).collect()
 }

@@ -65,7 +65,7 @@ impl<'a> Hunt<'a> {
             let miss = self.run(
                 &self.suspects[suspect],
                 input,
-                is_mutant || input.draft.text.len() <= SMALL_INPUT_BYTES,
+                is_mutant || input.draft.input.len() <= SMALL_INPUT_BYTES,
             )?;
             // What the original fails too is not the mutation's doing.
             let of_original = match self.original.as_ref().filter(|_| is_mutant && miss.is_some()) {
@@ -161,7 +161,7 @@ impl<'a> Hunt<'a> {
 
     /// Tries more inputs on the suspects that are still at large.
     pub fn extend(&mut self, mut inputs: Vec<Input>, tell: Tell) {
-        inputs.sort_by_key(|it| (it.draft.stretch, it.draft.text.len()));
+        inputs.sort_by_key(|it| (it.draft.stretch, it.draft.input.len()));
         self.inputs.extend(inputs);
         let mut left = &self.by_capture(&self.everyone()).1[..];
         let mut size = FIRST_WAVE;

@@ -13,10 +13,10 @@ mod outcome;
 mod reference;
 mod suspects;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::save::{self, Destination, NewTest};
 use crate::base::failure::{Blame, Failure};
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::random::Random;
@@ -25,7 +25,7 @@ use crate::engine::{Engine, Job, Needs, Ready, Selection};
 use crate::problem::{Package, Source, Test};
 use crate::record::{Harden, HardenedProblem, ProposedTest, Record, Workflow};
 use hunt::Hunt;
-use inputs::Inputs;
+use inputs::Supply;
 use reference::Reference;
 use suspects::{Screening, Suspect};
 
@@ -51,27 +51,33 @@ pub struct Options {
     pub runs: Option<usize>,
     pub budget: Option<Duration>,
     pub most_mutants: usize,
+    pub save: Option<Destination>,
 }
 
 /// What was found for one problem.
 #[derive(Default)]
 struct Found {
     summary: HardenedProblem,
-    /// Each with the companion files of the test that it was modelled on.
-    tests: Vec<(ProposedTest, Vec<PathBuf>)>,
+    /// Each with the test that it was modelled on.
+    tests: Vec<(ProposedTest, Test)>,
     findings: Vec<Finding>,
 }
 
-/// Gives the record, and for each of its tests the companion files that go with it. After Ctrl-C it
-/// holds what had been found by then.
+/// After Ctrl-C the record holds what had been found by then. A test that could not be saved is
+/// still in it.
 pub fn run(
     engine: &Engine,
     problems: &[(Arc<Package>, Vec<ClassProgram>)],
     options: &Options,
     tell: Tell,
-) -> (Record, Vec<Vec<PathBuf>>) {
-    let (mut harden, mut findings, mut companions) =
-        (Harden { seed: options.seed, ..Harden::default() }, Vec::new(), Vec::new());
+) -> Result<Record, Failure> {
+    let all: Vec<_> = problems.iter().map(|(package, _)| Arc::clone(package)).collect();
+    let destination = |package: &Arc<Package>| {
+        options.save.as_ref().map(|it| it.of_problem(Some(package), &all)).transpose()
+    };
+    let destinations = all.iter().map(destination).collect::<Result<Vec<_>, _>>()?;
+    let (mut harden, mut findings) =
+        (Harden { seed: options.seed, ..Harden::default() }, Vec::new());
     let selection =
         options.selection.needing(Needs { reference: true, new_answers: true, ..Needs::default() });
     let end = options.budget.map(|budget| Instant::now() + budget);
@@ -93,15 +99,50 @@ pub fn run(
             };
             found.findings.push(finding);
         }
+        if let Some(destination) = &destinations[done] {
+            tell("saving");
+            found.save(engine, package, destination, options);
+        }
         findings.extend(found.findings.into_iter().map(|it| package.locate(it)));
         harden.problems.push(found.summary);
-        for (test, files) in found.tests {
-            harden.tests.push(test);
-            companions.push(files);
-        }
+        harden.tests.extend(found.tests.into_iter().map(|(test, _)| test));
     }
     let record = Record::new(engine.level(), Vec::new(), findings);
-    (Record { command: Workflow::Harden, harden: Some(harden), ..record }, companions)
+    Ok(Record { command: Workflow::Harden, harden: Some(harden), ..record })
+}
+
+impl Found {
+    fn save(
+        &mut self,
+        engine: &Engine,
+        package: &Arc<Package>,
+        destination: &Destination,
+        options: &Options,
+    ) {
+        let mut worth = None;
+        for (test, model) in &mut self.tests {
+            let (input, answer) = (test.input.as_bytes(), Some(test.answer.as_bytes()));
+            let new = NewTest {
+                prefix: "harden-",
+                input,
+                answer,
+                model,
+                was_tried: true,
+                exposes_reference: false,
+            };
+            match save::save(engine, Some(package), destination, &new, options.selection.overrides)
+            {
+                Ok(saved) => {
+                    (test.saved, worth) = (saved.files, saved.worth);
+                    self.summary.notes.extend(saved.notes);
+                }
+                Err(failure) => {
+                    self.findings.push(save::refusal(&package.root, &test.input, &failure))
+                }
+            }
+        }
+        self.summary.notes.extend(worth);
+    }
 }
 
 /// When this share of the time that is left will have passed.
@@ -176,13 +217,13 @@ impl Work<'_> {
         }
 
         let constants = mutable.as_ref().map_or(&[][..], |it| &it.constants);
-        let mut inputs = Inputs::new(engine, problem, &reference, constants, options.seed);
+        let mut inputs = Supply::new(engine, problem, &reference, constants, options.seed);
         let mut hunt = Hunt::new(engine, &reference, suspects, original);
         let was_cut = engine.until(share_of(end, 0.7), || {
             self.hunt(&mut hunt, &mut inputs);
             engine.is_stopped() && (options.runs.is_some() || engine.cancel().is_cancelled())
         });
-        let tests = engine.until(end, || hunt.choose(&inputs, tell));
+        let tests = engine.until(end, || hunt.choose(&inputs.source, tell));
         if was_cut || end.is_some_and(|end| Instant::now() >= end) {
             found
                 .summary
@@ -192,11 +233,11 @@ impl Work<'_> {
         outcome::fill(found, package, &hunt, &mut inputs, &tests)
     }
 
-    fn hunt(&self, hunt: &mut Hunt, inputs: &mut Inputs) {
+    fn hunt(&self, hunt: &mut Hunt, inputs: &mut Supply) {
         let unasked = if self.options.budget.is_some() { MOST_INPUTS } else { BATCH };
         let wanted = self.options.runs.unwrap_or(unasked).min(MOST_INPUTS);
         let bytes_held = |hunt: &Hunt| {
-            hunt.inputs.iter().map(|it| it.draft.text.len() + it.answer.len()).sum::<usize>()
+            hunt.inputs.iter().map(|it| it.draft.input.len() + it.answer.len()).sum::<usize>()
         };
         while hunt.inputs.len() < wanted && bytes_held(hunt) < MOST_BYTES_HELD {
             (self.tell)("making inputs");

@@ -3,7 +3,7 @@
 use super::Found;
 use super::fairness::Standing;
 use super::hunt::Hunt;
-use super::inputs::Inputs;
+use super::inputs::Supply;
 use super::reference::Input;
 use super::suspects::Role;
 use crate::base::failure::Failure;
@@ -19,7 +19,7 @@ pub fn fill(
     found: &mut Found,
     package: &Package,
     hunt: &Hunt,
-    inputs: &mut Inputs,
+    inputs: &mut Supply,
     tests: &[Input],
 ) -> Result<(), Failure> {
     let Found { summary, findings, .. } = found;
@@ -62,7 +62,7 @@ pub fn fill(
             text::list(&test.catches)
         );
         findings.push(FindingCode::MissingTest.at(&package.root, message));
-        found.tests.push((test, hunt.reference.models[input.draft.model].companions.clone()));
+        found.tests.push((test, hunt.reference.models[input.draft.model].clone()));
     }
     for mutant in summary.missed_mutants.iter().filter(|it| it.survives) {
         let message =
@@ -102,7 +102,7 @@ pub fn fill(
 fn proposed(problem: &str, hunt: &Hunt, input: &Input) -> ProposedTest {
     let mut test = ProposedTest {
         problem: problem.to_owned(),
-        input: input.draft.text.clone(),
+        input: input.draft.text().into_owned(),
         answer: input.answer.clone(),
         validated: hunt.reference.validators.any(),
         beyond_tests: input.draft.stretch != Default::default(),
@@ -123,13 +123,13 @@ fn proposed(problem: &str, hunt: &Hunt, input: &Input) -> ProposedTest {
 }
 
 /// The smallest input on which the class outvotes the reference, and the smallest valid one that it fails.
-fn of_reference(package: &Package, hunt: &Hunt, inputs: &mut Inputs) -> Vec<Finding> {
-    let (name, mut disputes) = (hunt.reference.name, Vec::new());
+fn of_reference(package: &Package, hunt: &Hunt, inputs: &mut Supply) -> Vec<Finding> {
+    let (name, mut disputes) = (hunt.reference.answerer.name(), Vec::new());
     for input in &hunt.inputs {
         match hunt.standings.get(&input.id) {
             Some(Standing::Disputed(votes, result)) => disputes.push((input, votes, result)),
             Some(Standing::ReferenceFailed(how)) if hunt.reference.validators.any() => {
-                inputs.blame_reference(&input.draft.text, how.clone());
+                inputs.blame_reference(&input.draft.text(), how.clone());
             }
             _ => {}
         }
@@ -137,14 +137,14 @@ fn of_reference(package: &Package, hunt: &Hunt, inputs: &mut Inputs) -> Vec<Find
     let place =
         package.programs.reference.as_ref().and_then(|it| it.path()).unwrap_or(&package.root);
     let whole = |input: &str| clip(input.trim_end(), LONGEST_INPUT_IN_A_FINDING);
-    let disputed = disputes.iter().min_by_key(|(input, ..)| (input.draft.stretch, input.draft.text.len())).map(|(input, votes, result)| {
+    let disputed = disputes.iter().min_by_key(|(input, ..)| (input.draft.stretch, input.draft.input.len())).map(|(input, votes, result)| {
         let output = result.evidence.as_ref().and_then(|it| it.actual.as_ref()).map_or("", |it| &it.text);
         let message = format!(
             "{votes} of {} agree on {} where the reference {name} gives {}, for this input:\n{}",
             count(hunt.class().len(), "full-mark program"),
             quoted(output),
             quoted(&input.answer),
-            whole(&input.draft.text),
+            whole(&input.draft.text()),
         );
         FindingCode::ReferenceDisputed.at(place, message)
     });

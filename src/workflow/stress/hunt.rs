@@ -1,20 +1,19 @@
-//! Draws inputs from the generator until one fails.
+//! Draws inputs until one fails.
 
 use std::collections::HashSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Draw, Example, Halt, Options, Programs, Step};
+use super::{Example, Halt, Options, Programs, Step};
 use crate::base::failure::{Blame, Failure};
 use crate::base::finding::FindingCode;
 use crate::base::parallel::{first_hit, lock};
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
 use crate::record::Round;
+use crate::workflow::draw::{Draw, SEED_COUNT};
 
-/// Seeds fit a C `int`, as generators read them with `atoi`.
-const SEED_COUNT: u128 = 1 << 31;
 const SEEDS_PER_HUNT: u128 = 1_000_000;
 const ROUNDS_PER_SIZE: u64 = 8;
 /// One round in so many has the largest size reached so far.
@@ -32,7 +31,8 @@ const SLOW_DRAWS_PER_SMALLER_SIZE: u64 = 2;
 
 impl Options {
     fn seed_of(&self, round: u64) -> u64 {
-        ((u128::from(self.seed) * SEEDS_PER_HUNT + u128::from(round)) % SEED_COUNT) as u64
+        ((u128::from(self.seed) * SEEDS_PER_HUNT + u128::from(round)) % u128::from(SEED_COUNT))
+            as u64
     }
 
     /// The largest size grows steadily, but most rounds stay small, where they are quick and a find
@@ -75,6 +75,7 @@ pub fn hunt(
     tell: &(dyn Fn(Step) + Sync),
 ) -> (Reached, Outcome) {
     let (started, engine) = (Instant::now(), programs.engine);
+    let has_sizes = programs.inputs.has_generator();
     let is_cut_short = |halt: &Halt| halt.failure.blame == Blame::Interrupted;
     let unseeded = match how_seed_is_ignored(programs, options) {
         Ok(sign) => sign,
@@ -87,10 +88,10 @@ pub fn hunt(
         (AtomicU64::new(0), AtomicU8::new(0), Mutex::new(HashSet::new()));
     let hit = first_hit(engine.workers(), rounds, |round| {
         let planned = options.first.filter(|_| round == 0).unwrap_or(options.draw(round));
-        let hurried = options.hurried_size(round, started.elapsed());
+        let hurried = options.hurried_size(round, started.elapsed()).filter(|_| has_sizes);
         let draw = Draw { size: hurried.unwrap_or(planned.size), ..planned };
         let is_new = |input: &[u8]| unseeded.is_none() || lock(&inputs).insert(blake3::hash(input));
-        let outcome = play(programs, round, draw, is_new);
+        let outcome = play(programs, round, draw, is_new)?;
         if outcome.as_ref().is_err_and(is_cut_short) {
             return None;
         }
@@ -103,7 +104,7 @@ pub fn hunt(
     });
     let mut reached = Reached {
         rounds: played.into_inner(),
-        largest_size: largest.into_inner(),
+        largest_size: if has_sizes { largest.into_inner() } else { 0 },
         ..Reached::default()
     };
     let mut outcome = Ok(None);
@@ -133,35 +134,63 @@ pub fn hunt(
     (reached, outcome)
 }
 
-fn play(programs: &Programs, round: u64, draw: Draw, is_new: impl Fn(&[u8]) -> bool) -> Outcome {
-    let input = programs.generate(draw)?;
-    if !is_new(&input) {
-        return Ok(None);
+/// `None` if the draw gave no input that could be tried.
+fn play(
+    programs: &Programs,
+    round: u64,
+    draw: Draw,
+    is_new: impl Fn(&[u8]) -> bool,
+) -> Option<Outcome> {
+    let draft = match programs.draw(draw).transpose()? {
+        Ok(draft) if is_new(&draft.input) => draft,
+        other => return Some(other.map(|_| None)),
+    };
+    // What the judge made up may break the problem's rules, which is no fault of any program.
+    let is_made_up = !programs.inputs.has_generator();
+    let outcome = if is_made_up {
+        programs.validate(&draft).and_then(|()| programs.failure_on(&draft))
+    } else {
+        let outcome = programs.failure_on(&draft);
+        let is_sampled = round < VALIDATED_FIRST || round.is_multiple_of(VALIDATED_EVERY);
+        // An invalid input excuses whichever program failed on it.
+        if is_sampled || !matches!(outcome, Ok(None)) {
+            programs.validate(&draft).and(outcome)
+        } else {
+            outcome
+        }
+    };
+    match outcome {
+        Ok(failure) => Some(Ok(failure.map(|example| (draw, example)))),
+        Err(Halt { code: FindingCode::InvalidInput, .. }) if is_made_up => None,
+        Err(Halt { code: FindingCode::TrustedFailed, .. })
+            if is_made_up && !programs.has_validator() =>
+        {
+            None
+        }
+        Err(halt) => {
+            let round =
+                Round { call: programs.inputs.call(draw), input: draft.text().into_owned() };
+            Some(Err(Halt { round: Some(round), ..halt }))
+        }
     }
-    let outcome = programs.failure_on(&input);
-    let is_sampled = round < VALIDATED_FIRST || round.is_multiple_of(VALIDATED_EVERY);
-    // An invalid input excuses whichever program failed on it.
-    let validity =
-        if is_sampled || !matches!(outcome, Ok(None)) { programs.validate(&input) } else { Ok(()) };
-    let failure = validity.and(outcome).map_err(|halt| {
-        let input = String::from_utf8_lossy(&input).into_owned();
-        Halt { round: Some(Round { call: programs.call(draw), input }), ..halt }
-    })?;
-    Ok(failure.map(|example| (draw, example)))
 }
 
 /// What shows that the seed does not decide the input, if anything does.
 fn how_seed_is_ignored(programs: &Programs, options: &Options) -> Result<Option<String>, Halt> {
+    if !programs.inputs.has_generator() {
+        return Ok(None);
+    }
+    let generate = |draw| programs.draw(draw).map(|it| it.map(|draft| draft.input));
     // A small size may allow only one input.
     for size in [options.max_size.min(MODEST_SIZE), options.max_size] {
         let draw = |round| Draw { seed: options.seed_of(round), size };
-        let first = programs.generate(draw(0))?;
-        if programs.generate(draw(0))? != first {
-            let call = programs.call(draw(0));
+        let first = generate(draw(0))?;
+        if generate(draw(0))? != first {
+            let call = programs.inputs.call(draw(0));
             return Ok(Some(format!("`{call}` printed two different inputs")));
         }
         for round in 1..SEEDS_COMPARED {
-            if programs.generate(draw(round))? != first {
+            if generate(draw(round))? != first {
                 return Ok(None);
             }
         }
@@ -189,9 +218,11 @@ pub fn at_smaller_size(
             let draws = (next..end).map(|round| Draw { seed: options.seed_of(round), size });
             let hit =
                 first_hit(programs.engine.workers(), draws.take_while(|_| may_go_on()), |draw| {
-                    let input =
-                        programs.generate(draw).ok().filter(|it| it.len() < best.1.input.len())?;
-                    Some((draw, programs.same_failure(&input, &original)?))
+                    let draft = programs
+                        .draw(draw)
+                        .ok()?
+                        .filter(|it| it.input.len() < best.1.draft.input.len())?;
+                    Some((draw, programs.same_failure(&draft, &original)?))
                 });
             let Some((index, smaller)) = hit else { break };
             (best, has_improved, next) = (smaller, true, next + index as u64 + 1);

@@ -5,34 +5,57 @@ mod programs;
 mod reduce;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anyhow::ensure;
+
+use super::draw::Draft;
+pub use super::draw::Draw;
+use super::save::{self, Destination, NewTest, Saved};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
-use crate::engine::{Engine, Job};
-use crate::problem::{Test, Validator};
+use crate::engine::{Engine, Job, Needs, Observer, Selection, Tests};
+use crate::problem::{Package, Source, StandIns, Test, Validator};
 use crate::record::{Record, Round, Scale, Status, Stress, SubmissionResult, TestResult};
-pub use programs::Generator;
 use programs::Programs;
 
 /// Lets a slow run go on a little, to tell a clear overrun from a marginal one.
 const HEADROOM: f64 = 1.25;
 const FULL_SCORE: f64 = 100.0;
+const NO_INPUTS: &str = "there is no generator, and no test to model inputs on. Name a generator \
+    with --gen; it is called as `generator SEED SIZE`. A Checktestdata script given to --validator \
+    also serves as one.";
+
+/// What the user named. The problem's own programs fill the gaps.
+pub struct Request {
+    pub submission: Source,
+    pub debug: bool,
+    /// With none, `stand_ins` are all that is known of the problem.
+    pub package: Option<Arc<Package>>,
+    pub stand_ins: StandIns,
+    pub selection: Selection,
+    pub generator: Option<Source>,
+    pub trusted: Option<Source>,
+    pub validator: Option<Source>,
+    pub save: Option<Destination>,
+}
 
 /// The programs to set against each other.
-pub struct Sources {
-    pub submission: Job,
-    pub generator: Generator,
+struct Sources {
+    submission: Job,
+    /// With none, the inputs are modelled on the problem's tests.
+    generator: Option<Source>,
     /// A problem whose own programs know the answer needs none.
-    pub trusted: Option<Job>,
+    trusted: Option<Job>,
     /// Nothing can tell a right output from a wrong one, so only crashes and limits are looked for.
-    pub is_unchecked: bool,
-    pub validators: Vec<Validator>,
-    /// Lends its arguments and its comparison to every input.
-    pub model: Test,
+    is_unchecked: bool,
+    validators: Vec<Validator>,
+    /// They lend their arguments and their comparison to the inputs.
+    models: Vec<Test>,
 }
 
 pub struct Options {
@@ -47,18 +70,11 @@ pub struct Options {
     pub command: String,
 }
 
-/// The generator's arguments.
-#[derive(Clone, Copy, Debug)]
-pub struct Draw {
-    pub seed: u64,
-    pub size: u8,
-}
-
 /// An input that the submission fails on.
-pub struct Example {
-    pub input: Vec<u8>,
-    pub answer: Vec<u8>,
-    pub result: TestResult,
+struct Example {
+    draft: Draft,
+    answer: Vec<u8>,
+    result: TestResult,
 }
 
 /// Progress, told from any worker.
@@ -90,13 +106,98 @@ impl<T: Into<Failure>> From<T> for Halt {
     }
 }
 
-/// The record has one result, whose one test is the find or else all the rounds.
+impl Request {
+    fn sources(&self, engine: &Engine, observer: &dyn Observer) -> anyhow::Result<Sources> {
+        let package =
+            self.package.clone().unwrap_or_else(|| Package::of_flags(&self.stand_ins).into());
+        let generator = (self.generator.as_ref().or(package.programs.generator.as_ref()))
+            .or(self.validator.as_ref().filter(|it| it.is_checktestdata()))
+            .or(package.input_generator())
+            .cloned();
+        let has_inputs = package.tests.iter().any(|it| it.unit.is_none());
+        ensure!(generator.is_some() || has_inputs, NO_INPUTS);
+        let needs = Needs {
+            new_answers: true,
+            ..if generator.is_some() { Tests::None } else { Tests::Sound }.into()
+        };
+        let owner = self.submission.path().and_then(|it| package.owner_for(it));
+        let selection = Selection { owner, ..self.selection.needing(needs) };
+        let problem = engine.prepare(&package, &selection, observer)?.into_ready(needs.tests)?;
+
+        let filter = &selection.tests;
+        let is_chosen =
+            |test: &&Test| filter.is_empty() || filter.iter().any(|it| it.matches(&test.name));
+        let mut models = match generator {
+            Some(_) => vec![package.tests.iter().find(is_chosen).cloned().unwrap_or_default()],
+            None => problem.inputs().iter().map(|case| case.test.clone()).collect(),
+        };
+        for model in &mut models {
+            (model.name, model.visible) = ("stress".into(), true);
+            // An input is held to one group's constraints only if --test picks that group.
+            if filter.is_empty() || self.validator.is_some() {
+                model.constraints.clear();
+            }
+            if self.validator.is_some() {
+                model.validator_args.clear();
+            }
+        }
+        let trusted = self.trusted.clone().or(package.programs.reference.clone());
+        let knows_answers = package.checking.interactor.is_some()
+            || package.checking.most_passes.is_some()
+            || self.stand_ins.checker.is_some();
+        Ok(Sources {
+            submission: Job { debug: self.debug, ..Job::new(&problem, self.submission.clone()) },
+            is_unchecked: trusted.is_none() && !knows_answers,
+            trusted: trusted.map(|source| Job::trusted(&problem, source)),
+            validators: match self.validator.clone() {
+                Some(source) => vec![Validator { source, valid_statuses: &[0, 42] }],
+                None => package.programs.validators.clone(),
+            },
+            generator,
+            models,
+        })
+    }
+
+    fn save(
+        &self,
+        engine: &Engine,
+        sources: &Sources,
+        destination: &Destination,
+        example: &Example,
+    ) -> Result<Saved, Failure> {
+        let package = self.package.as_ref();
+        let owner =
+            package.zip(self.submission.path()).and_then(|(it, source)| it.owner_for(source));
+        let new = NewTest {
+            prefix: &owner
+                .filter(|_| destination.folder().is_none())
+                .map_or("stress-".to_owned(), |it| it + "_"),
+            input: &example.draft.input,
+            answer: sources.trusted.is_some().then_some(&example.answer[..]),
+            model: &sources.models[example.draft.model],
+            was_tried: true,
+            exposes_reference: self.trusted.is_some()
+                && package.is_some_and(|it| it.is_reference(&self.submission)),
+        };
+        save::save(engine, package, destination, &new, self.selection.overrides)
+    }
+}
+
+/// The record has one result, whose one test is the find or else all the rounds. It shows a find
+/// even if that could not be saved.
 pub fn run(
     engine: &Engine,
-    sources: &Sources,
+    request: &Request,
     options: &Options,
+    observer: &dyn Observer,
     tell: &(dyn Fn(Step) + Sync),
-) -> Result<(Record, Option<Example>), Interrupted> {
+) -> anyhow::Result<Record> {
+    let destination = request
+        .save
+        .as_ref()
+        .map(|it| it.of_problem(request.package.as_deref(), &[]))
+        .transpose()?;
+    let sources = &request.sources(engine, observer)?;
     let job = Job { headroom: HEADROOM, ..sources.submission.clone() };
     let (result, submission) = engine.open(&job);
     let mut result =
@@ -126,27 +227,43 @@ pub fn run(
             stress.command += &format!(" --first {}:{}", draw.seed, draw.size);
         }
         if rounds == 0 && matches!(found, Ok(None)) {
-            return Err(Halt::new(
-                FindingCode::NoRounds,
-                Failure::problem("the time ran out before the first round"),
-            ));
+            let message = match sources.generator {
+                Some(_) => "the time ran out before the first round",
+                None => "no input could be modelled on the tests in that time. Name a generator with --gen",
+            };
+            return Err(Halt::new(FindingCode::NoRounds, Failure::problem(message)));
         }
-        let reduced = |found| {
-            engine.until(Some(Instant::now() + options.shrink_budget), || {
-                reduce::reduce(&programs, options, tell, found)
-            })
-        };
-        Ok(found?.map(reduced))
+        let Some(found) = found? else { return Ok(None) };
+        let confirm = |example: &Example, is_to_keep| programs.confirm(example, is_to_keep).or_else(|halt| {
+            if engine.cancel().is_cancelled() { Ok(()) } else { Err(halt) }
+        });
+        confirm(&found.1, false)?;
+        let (smallest, find) = engine.until(Some(Instant::now() + options.shrink_budget), || {
+            reduce::reduce(&programs, options, tell, found)
+        });
+        confirm(&smallest, destination.is_some())?;
+        Ok(Some((smallest, find)))
     });
-    let (mut findings, mut example) = (Vec::new(), None);
+    let mut findings = Vec::new();
     match outcome {
         // Ctrl-C ends the shrinking, but the input that took a hunt to find is kept.
         Ok(Some((smallest, find))) => {
             result.notes.extend(reduce::notes(&find, engine.cancel().is_cancelled()));
             result = with_test(result, smallest.result.clone());
-            (stress.find, example) = (Some(find), Some(smallest));
+            match destination.map(|it| request.save(engine, sources, &it, &smallest)) {
+                Some(Ok(saved)) => {
+                    stress.saved = saved.files;
+                    result.notes.extend(saved.notes.into_iter().chain(saved.worth));
+                }
+                Some(Err(failure)) => {
+                    let finding = save::refusal(Path::new(""), &find.input, &failure);
+                    findings.push(Finding { problem: result.problem.clone(), ..finding });
+                }
+                None => {}
+            }
+            stress.find = Some(find);
         }
-        _ if engine.cancel().is_cancelled() => return Err(Interrupted),
+        _ if engine.cancel().is_cancelled() => return Err(Interrupted.into()),
         Ok(None) if sources.is_unchecked => {
             result.status = Status::Unchecked;
             result.message =
@@ -164,10 +281,7 @@ pub fn run(
             (result, stress.faulty_round) = (result.failed(&failure), round);
         }
     }
-    Ok((
-        Record { stress: Some(stress), ..Record::new(engine.level(), vec![result], findings) },
-        example,
-    ))
+    Ok(Record { stress: Some(stress), ..Record::new(engine.level(), vec![result], findings) })
 }
 
 fn with_test(result: SubmissionResult, test: TestResult) -> SubmissionResult {

@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Draw, Example, Options, Programs, Step, hunt};
+use super::{Example, Options, Programs, Step, hunt};
 use crate::inputs::shrink::Shrinker;
 use crate::record::{Find, Shrinking};
+use crate::workflow::draw::Draw;
 
 pub fn reduce(
     programs: &Programs,
@@ -19,36 +20,38 @@ pub fn reduce(
         ran_out.fetch_or(!in_time, Ordering::Relaxed);
         in_time && !programs.engine.cancel().is_cancelled()
     };
-    let original_bytes = found.1.input.len();
+    let original_bytes = found.1.draft.input.len();
     tell(Step::Shrinking { bytes: original_bytes });
-    let for_sizes = options.shrink_budget / if programs.has_validator() { 2 } else { 1 };
+    let for_sizes = options.shrink_budget
+        / if programs.inputs.editor(&found.1.draft).is_some() { 2 } else { 1 };
     let (draw, example) = hunt::at_smaller_size(programs, options, found, &|| within(for_sizes));
-    let (shrinking, edited) = match std::str::from_utf8(&example.input) {
-        _ if !programs.has_validator() => (Shrinking::NoValidator, None),
-        Err(_) => (Shrinking::NotText, None),
-        Ok(text) => {
+    let (shrinking, edited) = match programs.inputs.editor(&example.draft) {
+        None if programs.has_validator() => (Shrinking::NotText, None),
+        None => (Shrinking::NoValidator, None),
+        Some(editor) => {
             let shrinker = Shrinker {
                 workers: programs.engine.workers(),
                 most_edits: usize::MAX,
                 still_fails: &|input| {
                     tried.fetch_add(1, Ordering::Relaxed);
-                    programs.same_failure(input.as_bytes(), &example.result)
+                    programs.same_failure(&editor.draft(input)?, &example.result)
                 },
                 may_go_on: &|| within(options.shrink_budget),
                 on_progress: &|smaller: &Example| {
-                    tell(Step::Shrinking { bytes: smaller.input.len() })
+                    tell(Step::Shrinking { bytes: smaller.draft.input.len() })
                 },
             };
-            (Shrinking::ByEditing, shrinker.shrink(text))
+            (Shrinking::ByEditing, shrinker.shrink(&editor.text))
         }
     };
     let was_edited = edited.is_some();
     let example = edited.unwrap_or(example);
     let find = Find {
-        input: String::from_utf8_lossy(&example.input).into_owned(),
+        input: example.draft.text().into_owned(),
         expected: String::from_utf8_lossy(&example.answer).into_owned(),
         output: example.result.evidence.as_ref().and_then(|it| Some(it.actual.clone()?.text)),
-        call: programs.call(draw),
+        call: programs.inputs.call(draw),
+        validated: Some(programs.has_validator()),
         generator_seed: draw.seed,
         generator_size: draw.size,
         original_bytes,

@@ -4,15 +4,80 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
+use encoding_rs::Encoding;
 
-use super::output;
-use super::session::Session;
+use super::companion;
 use crate::base::text;
-use crate::problem::{self, Matcher, NoMatch, Package, Source};
-use crate::workflow::companion;
+use crate::engine::Tests;
+use crate::problem::{self, Matcher, NoMatch, Package, Source, StandIns};
 
-impl Session<'_> {
+/// Where to look for problems.
+pub struct Search<'a> {
+    /// What the user named. With none, the search starts from each submission and the current folder.
+    pub named: &'a [PathBuf],
+    pub encoding: &'static Encoding,
+    pub stand_ins: &'a StandIns,
+    /// Hears of a guess.
+    pub note: &'a dyn Fn(&str),
+}
+
+/// All the problems that were discovered, and a submission's own if it has one.
+pub type Found = (Vec<Arc<Package>>, Option<Arc<Package>>);
+
+impl Search<'_> {
+    /// The problems that were named, or else those in `default`.
+    pub fn problems_or(&self, default: &Path) -> anyhow::Result<Vec<Arc<Package>>> {
+        let default = [default.to_path_buf()];
+        let paths = if self.named.is_empty() { &default[..] } else { self.named };
+        Ok(problem::discover_with(paths, self.encoding, self.stand_ins)?)
+    }
+
+    fn problem_for(&self, submission: &Source) -> anyhow::Result<Found> {
+        let (problems, chosen) = self.problems_for(std::slice::from_ref(submission))?;
+        let own = chosen.first().map(|&it| Arc::clone(&problems[it]));
+        Ok((problems, own))
+    }
+
+    /// For a single run: a sound problem that is at hand lends its limits, its graders and its files.
+    pub fn problem_at_hand(&self, submission: &Source) -> anyhow::Result<Found> {
+        if !self.named.is_empty() {
+            return self.problem_for(submission);
+        }
+        let around = submission.path().and_then(problem_around);
+        let (problems, own) =
+            around.and_then(|_| self.problem_for(submission).ok()).unwrap_or_default();
+        Ok((
+            problems,
+            own.filter(|it| !it.findings.iter().any(|it| Tests::None.are_stopped_by(it))),
+        ))
+    }
+
+    /// For a hunt, which needs no problem if it `has_generator` of its own.
+    pub fn problem_to_hunt_in(
+        &self,
+        submission: &Source,
+        has_generator: bool,
+    ) -> anyhow::Result<Found> {
+        let error = match self.problem_for(submission) {
+            Err(error) if self.named.is_empty() => error,
+            found => return found,
+        };
+        let problems = self.problems_or(Path::new(".")).unwrap_or_default();
+        if !has_generator {
+            ensure!(
+                !problems.is_empty(),
+                "no problem was found here. Name one with -p, or give --gen and --against."
+            );
+            return Err(error);
+        }
+        let path = submission.path().map(std::path::absolute).transpose()?;
+        match path.map(|path| Matcher::new(&problems).find(&path)) {
+            Some(Err(NoMatch(tied))) if !tied.is_empty() => Err(error),
+            _ => Ok((problems, None)),
+        }
+    }
+
     /// Gives all the problems that were discovered, and an index for each submission.
     pub fn problems_for(
         &self,
@@ -22,20 +87,17 @@ impl Session<'_> {
         // By the folder searched: where its problems lie among all, and their matcher.
         let mut searched = HashMap::new();
         for source in submissions {
-            let path = source.path().filter(|_| self.flags.problems.is_empty());
+            let path = source.path().filter(|_| self.named.is_empty());
             let own_folder = path.and_then(problem_around);
             let saved = path
                 .filter(|_| own_folder.is_none())
-                .and_then(|it| problem::saved_for(it, &self.stand_ins));
+                .and_then(|it| problem::saved_for(it, self.stand_ins));
             let folder = own_folder.unwrap_or_else(|| ".".into());
             if !searched.contains_key(&folder) {
                 let found = match self.problems_or(&folder) {
                     Err(_) if saved.is_some() => Vec::new(),
-                    Err(_)
-                        if self.stand_ins.interactor.is_some()
-                            && self.flags.problems.is_empty() =>
-                    {
-                        vec![Package::of_flags(&self.stand_ins).into()]
+                    Err(_) if self.stand_ins.interactor.is_some() && self.named.is_empty() => {
+                        vec![Package::of_flags(self.stand_ins).into()]
                     }
                     found => found?,
                 };
@@ -56,9 +118,9 @@ impl Session<'_> {
                     chosen.push(problems.len());
                     problems.push(saved);
                 }
-                None => {
-                    chosen.push(range.start + choose(source, matcher, &problems[range.clone()])?)
-                }
+                None => chosen.push(
+                    range.start + choose(source, matcher, &problems[range.clone()], self.note)?,
+                ),
             }
         }
         Ok((problems, chosen))
@@ -66,14 +128,19 @@ impl Session<'_> {
 }
 
 /// The problem that a submission lies in, or that a program folder is.
-pub fn problem_around(submission: &Path) -> Option<PathBuf> {
+fn problem_around(submission: &Path) -> Option<PathBuf> {
     let parent =
         submission.parent().map(|it| if it == Path::new("") { Path::new(".") } else { it });
     let mut folders = [Some(submission).filter(|it| it.is_dir()), parent].into_iter().flatten();
     folders.find(|folder| problem::is_problem(folder)).map(Path::to_path_buf)
 }
 
-fn choose(source: &Source, matcher: &Matcher, problems: &[Arc<Package>]) -> anyhow::Result<usize> {
+fn choose(
+    source: &Source,
+    matcher: &Matcher,
+    problems: &[Arc<Package>],
+    note: &dyn Fn(&str),
+) -> anyhow::Result<usize> {
     let paths: Vec<&Path> = match source {
         Source::Command(words) => {
             words.iter().rev().map(Path::new).filter(|it| it.exists()).collect()
@@ -100,19 +167,24 @@ fn choose(source: &Source, matcher: &Matcher, problems: &[Arc<Package>]) -> anyh
              Put the problem's name in the file's name, or choose one with -p.",
             text::list(problems.iter().map(|problem| &problem.name))
         ),
-        _ => newest(&source.to_string(), &tied, problems),
+        _ => newest(&source.to_string(), &tied, problems, note),
     }
 }
 
 /// Each contest has a problem A, and the one that is meant is that of the latest.
-pub fn newest(name: &str, tied: &[usize], problems: &[Arc<Package>]) -> anyhow::Result<usize> {
+pub fn newest(
+    name: &str,
+    tied: &[usize],
+    problems: &[Arc<Package>],
+    note: &dyn Fn(&str),
+) -> anyhow::Result<usize> {
     let names = text::list(tied.iter().map(|&index| &problems[index].name));
     let received =
         tied.iter().filter_map(|&index| Some((companion::received(&problems[index].root)?, index)));
     let labels: Vec<_> = tied.iter().map(|&index| problems[index].aliases.first()).collect();
     match received.max().filter(|_| labels.iter().all(|it| *it == labels[0])) {
         Some((_, index)) => {
-            output::note(&format!(
+            note(&format!(
                 "of {names}, {name} is taken to be for {}, which came last",
                 problems[index].name
             ));
