@@ -6,6 +6,7 @@ pub mod failure;
 pub mod finding;
 pub mod fingerprint;
 pub mod message;
+pub mod order;
 pub mod parallel;
 pub mod paths;
 pub mod random;

@@ -1,5 +1,6 @@
 //! Work on several threads, with results that do not depend on how many there are.
 
+use crate::base::order::Order;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A thread that panics takes the command down, so the others need not mind what it left.
@@ -28,7 +29,7 @@ pub fn map<T: Sync, R: Send>(workers: usize, items: &[T], work: impl Fn(&T) -> R
         std::iter::from_fn(next).map(|(index, item)| (index, work(item))).collect::<Vec<_>>()
     });
     let mut results: Vec<_> = shares.into_iter().flatten().collect();
-    results.sort_by_key(|(index, _)| *index);
+    results.order_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::causes;
 use super::intake::{Exercise, Found, Work};
+use crate::base::order::Order;
 use crate::base::sheet;
 use crate::base::verdict::Verdict;
 use crate::record::{Attention, Concern, Record, Status};
@@ -49,7 +50,7 @@ pub fn refresh(record: &mut Record) {
 
 /// Most pressing first, then by student, so that merged shards list them as one machine would.
 pub(super) fn sort(attention: &mut [Attention]) {
-    attention.sort_by(|a, b| {
+    attention.order_by(|a, b| {
         let [first, second] = [a, b].map(|it| it.student.as_deref().unwrap_or_default());
         a.kind.cmp(&b.kind).then_with(|| crate::base::text::natural_order(first, second))
     });

@@ -16,6 +16,7 @@ use super::roster::Roster;
 use super::similar::{self, Background, Listing};
 use crate::base::cancel::Cancel;
 use crate::base::message::Remarks;
+use crate::base::order::Order;
 use crate::base::{paths, text};
 use crate::language::config::Config;
 use crate::problem::{self, Package, Source};
@@ -133,7 +134,7 @@ pub fn open(opening: &Opening) -> anyhow::Result<Opened> {
     }
 
     let Intake { layout, mut work, strays, mut attention, sheet } = read;
-    work.sort_by(|a, b| text::natural_order(&a.student.id, &b.student.id));
+    work.order_by(|a, b| text::natural_order(&a.student.id, &b.student.id));
     if let Some(metadata) = metadata {
         work.iter_mut().for_each(|work| metadata.fill_in(&mut work.student));
     }

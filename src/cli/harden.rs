@@ -1,21 +1,16 @@
 //! `judge harden`
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::Duration;
-
-use anyhow::Context;
 
 use super::output::{self, Outputs};
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags};
 use crate::base::finding::FindingCode;
-use crate::base::paths;
 use crate::base::units::parse_time;
 use crate::class::intake::Pattern;
 use crate::class::{self, Opening, Rules};
-use crate::engine::Engine;
 use crate::record::{PolicyFiles, Record};
 use crate::report::Format;
 use crate::workflow::harden::{self, Options};
@@ -68,7 +63,7 @@ impl Args {
             class::open(&Opening {
                 pattern: self.pattern.as_ref(),
                 roster: self.roster.as_deref(),
-                private: Vec::from_iter(self.save.clone()),
+                private: Vec::from_iter(self.save.clone().flatten()),
                 ..session.opening(class, Rules::Teachers(files))
             })
         });

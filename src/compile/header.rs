@@ -15,6 +15,7 @@ use super::aids::Aids;
 use super::compilation::{Addition, Compilation, create};
 use super::sources::SourceFile;
 use crate::base::failure::Failure;
+use crate::base::order::Order;
 use crate::base::parallel::lock;
 use crate::base::text;
 use crate::language::lexer::{self, Kind, Syntax};
@@ -109,7 +110,7 @@ fn shared(
             })?;
         }
         begun.retain(|headers| headers.is_subset(own));
-        begun.sort_by_key(BTreeSet::len);
+        begun.order_by_key(BTreeSet::len);
         while let Some(headers) = begun.pop().filter(|_| found.is_none()) {
             found = builder.cache.existing(key_of(&headers))?;
         }

@@ -14,6 +14,7 @@ use super::reuse::ResultKeys;
 use super::{Engine, Job, Judged, Observer, Runner, steady, submission};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::Failure;
+use crate::base::order::Order;
 use crate::base::parallel::{lock, on_threads};
 use crate::record::SubmissionResult;
 
@@ -95,7 +96,7 @@ pub fn run(
     for share in on_threads(workers, || schedule.work()) {
         done.extend(share?);
     }
-    done.sort_by_key(|(job, _)| *job);
+    done.order_by_key(|(job, _)| *job);
     Ok(done.into_iter().map(|(_, judged)| judged).collect())
 }
 

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::base::archive::Budget;
 use crate::base::finding::{Finding, FindingCode};
+use crate::base::order::Order;
 use crate::base::paths;
 use crate::base::text;
 use crate::inputs::solvers::{self, Builtin};
@@ -260,7 +261,7 @@ impl Search {
             others.extend(self.zips_in(&problem.root));
         }
         others.retain(|folder| !is_tool_folder(folder));
-        others.sort_by(|a, b| text::natural_order(&text::file_name(a), &text::file_name(b)));
+        others.order_by(|a, b| text::natural_order(&text::file_name(a), &text::file_name(b)));
         for folder in others {
             found |= self.visit(&folder, depth + 1);
         }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::loader::{self, Loaded, PackageDir};
 use super::yaml::Node;
 use super::{Origin, Package, Test, TestFile};
+use crate::base::order::Order;
 use crate::base::text;
 use crate::base::units::parse_time;
 use crate::compare::Mode;
@@ -64,7 +65,7 @@ pub fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
         .filter(|_| folder.join("Cargo.toml").is_file())
         .map(|file| (loader::stem(&file), file));
     let mut files: Vec<_> = of_cph.chain(suites).collect();
-    files.sort_by_cached_key(|(stem, file)| {
+    files.order_by_cached_key(|(stem, file)| {
         (stem.clone(), std::cmp::Reverse(file.metadata().and_then(|it| it.modified()).ok()))
     });
     files

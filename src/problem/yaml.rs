@@ -3,15 +3,18 @@
 //! Other people's formats spell one thing in several ways and have keys that we do not know, so
 //! loaders ask for what they need instead of deserialising whole files.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::path::Path;
 use std::rc::Rc;
 
-use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_saphyr::Spanned;
+use granit_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::loader::{self, Loaded};
 use crate::base::finding::Finding;
+
+const DEEPEST: usize = 64;
+const MOST_REPEATED_VALUES: usize = 20_000;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -25,7 +28,7 @@ pub struct Node {
 #[derive(Clone, Debug)]
 enum Value {
     Null,
-    Scalar(String),
+    Scalar(Rc<str>),
     List(Rc<[Node]>),
     Map(Rc<[Node]>),
 }
@@ -37,56 +40,20 @@ impl Node {
     }
 
     pub fn parse(path: &Path, text: &str) -> Loaded<Self> {
-        // The parser's default budget bounds nesting; these bound what aliases expand to.
-        let mut options = serde_saphyr::Options::default();
-        options.alias_limits.max_total_replayed_events = 20_000;
-        options.strict_booleans = true;
-        options.with_snippet = false;
-        options.non_finite_float_policy = serde_saphyr::NonFiniteFloatPolicy::PassThrough;
-        let raw: Option<Spanned<Raw>> = serde_saphyr::from_str_with_options(text, options)
-            .map_err(|error| {
-                let line = error.location().map(|it| it.line());
-                let said = crate::base::text::clip(&error.to_string(), 200);
-                loader::bad(path, line, format!("this is not valid YAML: {said}"))
-            })?;
         let blank = Self::empty(path);
-        let node = raw.map_or_else(|| blank.clone(), |raw| blank.child(None, raw, text));
+        let events = Parser::new_from_str(text);
+        let mut reader = Reader { events, anchors: HashMap::new(), values: 0, repeated: 0 };
+        let node = reader.next(&blank, 0)?.unwrap_or_else(|| blank.clone());
+        if let Some(second) = reader.next(&blank, 0)?.filter(|it| !matches!(it.value, Value::Null))
+        {
+            return Err(second.bad("a second YAML document starts here; keep only one"));
+        }
         node.entries()?;
         Ok(node)
     }
 
     pub fn empty(path: &Path) -> Self {
         Self { file: path.into(), line: None, key: "".into(), value: Value::Null }
-    }
-
-    fn child(&self, key: Option<Spanned<Option<String>>>, raw: Spanned<Raw>, text: &str) -> Self {
-        let line = key.as_ref().map_or(raw.referenced.line(), |key| key.referenced.line());
-        let mut node = Self {
-            file: Rc::clone(&self.file),
-            line: Some(line).filter(|&line| line > 0),
-            key: key
-                .map_or_else(|| Rc::clone(&self.key), |key| key.value.unwrap_or_default().into()),
-            value: Value::Null,
-        };
-        node.value = match raw.value {
-            Raw::Null => Value::Null,
-            Raw::Text(text) => Value::Scalar(text),
-            // `1e9` and `10.0` are passed on to programs, which must see them as they were written.
-            Raw::Float(number) => {
-                let span = raw.defined.span();
-                let written = (span.byte_offset().zip(span.byte_len()))
-                    .and_then(|(start, length)| text.get(start as usize..(start + length) as usize))
-                    .filter(|written| written.parse() == Ok(number));
-                Value::Scalar(written.map_or_else(|| number.to_string(), str::to_owned))
-            }
-            Raw::List(items) => {
-                Value::List(items.into_iter().map(|it| node.child(None, it, text)).collect())
-            }
-            Raw::Map(pairs) => Value::Map(
-                pairs.into_iter().map(|(key, it)| node.child(Some(key), it, text)).collect(),
-            ),
-        };
-        node
     }
 
     pub fn key(&self) -> &str {
@@ -152,13 +119,16 @@ impl Node {
 
     pub fn number(&self) -> Loaded<f64> {
         self.parsed(|text| {
-            let number = text.trim().parse().ok().filter(|it: &f64| it.is_finite());
+            let number =
+                text.trim().replace('_', "").parse().ok().filter(|it: &f64| it.is_finite());
             number.ok_or_else(|| format!("{text:?} is not a number"))
         })
     }
 
     pub fn count(&self) -> Loaded<usize> {
-        self.parsed(|text| text.parse().map_err(|_| format!("{text:?} is not a whole number")))
+        self.parsed(|text| {
+            text.replace('_', "").parse().map_err(|_| format!("{text:?} is not a whole number"))
+        })
     }
 
     pub fn flag(&self) -> Loaded<bool> {
@@ -203,65 +173,86 @@ impl Node {
     }
 }
 
-enum Raw {
-    Null,
-    Text(String),
-    Float(f64),
-    List(Vec<Spanned<Raw>>),
-    /// A key may be `~`, which reads as empty.
-    Map(Vec<(Spanned<Option<String>>, Spanned<Raw>)>),
+/// Builds the tree. A scalar stays as it was written, because programs are handed `1e9` and `10.0`.
+struct Reader<'a> {
+    events: Parser<'a, StrInput<'a>>,
+    /// Each anchor's value, and how many values that holds.
+    anchors: HashMap<usize, (Value, usize)>,
+    values: usize,
+    repeated: usize,
 }
 
-impl<'de> Deserialize<'de> for Raw {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(RawVisitor)
+impl Reader<'_> {
+    /// The next value under `parent`'s key, or `None` where its list, map or file ends.
+    fn next(&mut self, parent: &Node, depth: usize) -> Loaded<Option<Node>> {
+        let is_frame = |event: &Event| {
+            !event.is_node()
+                && !matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. })
+        };
+        let event = self.events.find(|it| !it.as_ref().is_ok_and(|(event, _)| is_frame(event)));
+        let Some(event) = event else { return Ok(None) };
+        let (event, span) = event.map_err(|error| {
+            let said = crate::base::text::clip(&error.info(), 200);
+            let line = Some(error.marker().line() as u64);
+            loader::bad(&parent.file, line, format!("this is not valid YAML: {said}"))
+        })?;
+        let line = Some(span.start.line() as u64);
+        let mut node = Node { line, value: Value::Null, ..parent.clone() };
+        let (anchor, before) = (event.anchor_id(), self.values);
+        self.values += 1;
+        node.value = match event {
+            _ if depth > DEEPEST => {
+                return Err(node.bad(format!("it is nested over {DEEPEST} deep")));
+            }
+            Event::Scalar { value, style, tag, .. } => match &*value {
+                "" | "~" | "null" | "Null" | "NULL"
+                    if matches!(style, ScalarStyle::Plain { .. }) && tag.is_none() =>
+                {
+                    Value::Null
+                }
+                _ => Value::Scalar(value.into()),
+            },
+            Event::SequenceStart { .. } => {
+                let items = std::iter::from_fn(|| self.next(&node, depth + 1).transpose());
+                Value::List(items.collect::<Loaded<_>>()?)
+            }
+            Event::MappingStart { .. } => Value::Map(self.entries(&node, depth + 1)?.into()),
+            Event::Alias { anchor_id, .. } => {
+                let known = self.anchors.get(&anchor_id);
+                let (value, count) =
+                    known.ok_or_else(|| node.bad("an alias lies inside its own anchor"))?;
+                self.values += count;
+                self.repeated += count;
+                if self.repeated > MOST_REPEATED_VALUES {
+                    return Err(
+                        node.bad(format!("aliases repeat over {MOST_REPEATED_VALUES} values"))
+                    );
+                }
+                value.clone()
+            }
+            _ => return Ok(None),
+        };
+        self.anchors.extend(anchor.map(|id| (id, (node.value.clone(), self.values - before))));
+        Ok(Some(node))
     }
-}
 
-struct RawVisitor;
-
-impl<'de> Visitor<'de> for RawVisitor {
-    type Value = Raw;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a value, a list or a map")
-    }
-
-    fn visit_unit<E: de::Error>(self) -> Result<Raw, E> {
-        Ok(Raw::Null)
-    }
-
-    fn visit_none<E: de::Error>(self) -> Result<Raw, E> {
-        Ok(Raw::Null)
-    }
-
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Raw, E> {
-        Ok(Raw::Text(value.to_string()))
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Raw, E> {
-        Ok(Raw::Text(value.to_string()))
-    }
-
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Raw, E> {
-        Ok(Raw::Text(value.to_string()))
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Raw, E> {
-        Ok(Raw::Float(value))
-    }
-
-    fn visit_str<E: de::Error>(self, value: &str) -> Result<Raw, E> {
-        Ok(Raw::Text(value.to_owned()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Raw, A::Error> {
-        std::iter::from_fn(|| list.next_element().transpose())
-            .collect::<Result<_, _>>()
-            .map(Raw::List)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Raw, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Raw::Map)
+    fn entries(&mut self, map: &Node, depth: usize) -> Loaded<Vec<Node>> {
+        let (mut entries, mut merged, mut keys) = (Vec::new(), Vec::new(), HashSet::new());
+        while let Some(key) = self.next(map, depth)? {
+            let key = Node { key: key.text()?.into(), value: Value::Null, ..key };
+            let value = self.next(&key, depth)?.map_or(Value::Null, |it| it.value);
+            let entry = Node { value, ..key };
+            if entry.key() == "<<" {
+                for other in entry.items() {
+                    merged.extend_from_slice(other.entries()?);
+                }
+            } else if keys.insert(Rc::clone(&entry.key)) || entry.key.is_empty() {
+                entries.push(entry);
+            } else {
+                return Err(entry.bad("this key is written twice"));
+            }
+        }
+        entries.extend(merged.into_iter().filter(|it| keys.insert(Rc::clone(&it.key))));
+        Ok(entries)
     }
 }

@@ -1,5 +1,6 @@
 //! The teacher's roster, kept so that `upload.csv` can be written from the record alone.
 
+use crate::base::order::Order;
 use serde::{Deserialize, Serialize};
 
 /// A roster as it was given, cut where the grades go.
@@ -64,7 +65,7 @@ impl RosterSheet {
             let quoted = comment(cell).map(|text| format!("\"{}\"", text.replace('"', "\"\"")));
             edits.extend(quoted.map(|text| (cell.start..cell.end, text)));
         }
-        edits.sort_by_key(|(span, _)| span.start);
+        edits.order_by_key(|(span, _)| span.start);
         let (mut filled, mut copied) = (String::new(), 0);
         for (span, text) in edits {
             // In a record that someone edited, a comment's place may be no place in the text.

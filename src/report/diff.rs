@@ -1,8 +1,9 @@
 //! Lines up the expected and the actual output around their first difference, for people.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use similar::{ChangeTag, TextDiff};
+use similar::DiffTag;
+use similar::algorithms::{Capture, Replace, myers};
 
 use super::inert;
 use crate::compare::Excerpt;
@@ -55,16 +56,22 @@ pub fn lines(expected: &Excerpt, actual: &Excerpt) -> Vec<Line> {
         lines.iter().map(show).collect()
     };
     let (old, new) = (shown(&old), shown(&new));
-    let [old, new] = [&old, &new].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(DEADLINE).diff_slices(&old, &new);
-    let line = |change: similar::Change<&str>| {
-        let (side, excerpt, index) = match change.tag() {
-            ChangeTag::Equal => (Side::Both, actual, change.new_index()),
-            ChangeTag::Delete => (Side::Expected, expected, change.old_index()),
-            ChangeTag::Insert => (Side::Actual, actual, change.new_index()),
-        };
-        let number = excerpt.first_line.saturating_add(index.unwrap_or(0) as u64);
-        Line { side, number, text: change.value().to_owned() }
+    // `TextDiff` would compile all of the library's algorithms into a first build.
+    let mut steps = Replace::new(Capture::new());
+    let deadline = Some(Instant::now() + DEADLINE);
+    let Ok(()) =
+        myers::diff_deadline_raw(&mut steps, &old, 0..old.len(), &new, 0..new.len(), deadline);
+    let line = |side, excerpt: &Excerpt, lines: &[String], index: usize| {
+        let number = excerpt.first_line.saturating_add(index as u64);
+        Line { side, number, text: lines[index].clone() }
     };
-    diff.iter_all_changes().map(line).collect()
+    let mut lines = Vec::new();
+    for step in steps.into_inner().ops() {
+        let side = if step.tag() == DiffTag::Equal { Side::Both } else { Side::Actual };
+        if side != Side::Both {
+            lines.extend(step.old_range().map(|at| line(Side::Expected, expected, &old, at)));
+        }
+        lines.extend(step.new_range().map(|at| line(side, actual, &new, at)));
+    }
+    lines
 }

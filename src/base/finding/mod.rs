@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
+use crate::base::order::Order;
 use crate::base::text;
 pub use code::{FindingCode, Scope};
 
@@ -100,7 +101,7 @@ impl std::error::Error for Finding {}
 /// By problem, errors first, then by file: an order that does not depend on who found what.
 pub fn sort(findings: &mut [Finding], problems: &[String]) {
     let positions: HashMap<_, _> = problems.iter().zip(0..).collect();
-    findings.sort_by(|a, b| {
+    findings.order_by(|a, b| {
         let rank = |finding: &Finding| (positions.get(&finding.problem), finding.level);
         rank(a)
             .cmp(&rank(b))

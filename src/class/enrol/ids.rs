@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Download, Link, sole_pairs};
+use crate::base::order::Order;
 use crate::class::owner::Lms;
 use crate::class::roster::{Roster, loose_id};
 
@@ -27,7 +28,7 @@ pub fn pair(download: &Download, roster: &Roster) -> (Vec<Link>, usize) {
         && roster.lms.is_some_and(|it| it != Lms::Brightspace);
     let width = entries.iter().map(|entry| entry.ids.len()).max().unwrap_or(0);
     let mut columns: Vec<_> = (0..if is_one_system { 1 } else { width }).collect();
-    columns.sort_by_cached_key(|&column| {
+    columns.order_by_cached_key(|&column| {
         let count = |key| pairs(column, key, &links, &is_paired).len();
         Reverse(count(loose_id).max(count(str::to_owned)))
     });

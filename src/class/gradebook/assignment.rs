@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Value};
 
 use super::Mistake;
+use crate::base::order::Order;
 use crate::base::text;
 
 const MOST_POINTS: f64 = 1e9;
@@ -116,7 +117,7 @@ impl<'de> Deserialize<'de> for Worth {
 
 fn manual_columns<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<ManualColumn>, D::Error> {
     let mut columns = Vec::from_iter(BTreeMap::<String, Spanned<Worth>>::deserialize(from)?);
-    columns.sort_by_key(|(_, worth)| worth.span().start);
+    columns.order_by_key(|(_, worth)| worth.span().start);
     let columns = columns.into_iter().map(|(name, worth)| {
         let name = text::composed(name.trim());
         // TOML puts a key that is added at the end of the file into its last table.

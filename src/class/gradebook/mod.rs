@@ -16,6 +16,7 @@ mod work;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use crate::base::order::Order;
 use crate::base::verdict::Verdict;
 use crate::record::{Attention, Concern, Record, Scale, Student, SubmissionResult};
 pub use assignment::Assignment;
@@ -87,7 +88,7 @@ impl<'a> Gradebook<'a> {
         }
         let sheet = class.and_then(|class| class.roster.as_ref());
         let upload = sheet.map(|it| upload::grades(it, &by_id, &mut attention)).unwrap_or_default();
-        attention.sort_by_key(|item| item.kind);
+        attention.order_by_key(|item| item.kind);
         Self { record, policy, problems: problems(record), rows, upload, attention, settled }
     }
 

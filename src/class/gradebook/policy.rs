@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Assignment, Decision, Decisions};
+use crate::base::order::Order;
 use crate::base::text;
 use crate::class::roster::{loose_id, participant};
 use crate::record::Student;
@@ -72,7 +73,7 @@ impl Policy {
             Some((student, problem, rows.into_iter().find(|row| row.file.is_some())?))
         });
         let mut chosen: Vec<_> = chosen.collect();
-        chosen.sort_by_key(|&(student, _, row)| (row.line, student));
+        chosen.order_by_key(|&(student, _, row)| (row.line, student));
         Ok(chosen)
     }
 

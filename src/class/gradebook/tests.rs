@@ -20,7 +20,7 @@ fn each_case_of_the_table_gives_its_grades() {
         for case in &class.cases {
             let policy = Policy {
                 assignment: Assignment::parse(&class.assignment).unwrap(),
-                decisions: Decisions::parse(&case.decisions_file()).unwrap(),
+                decisions: Decisions::parse(&*case.decisions_file()).unwrap(),
             };
             let book = Gradebook::new(&record, &policy).unwrap();
             let about = format!("{}: {:?}", class.about, case.decisions);

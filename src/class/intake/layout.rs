@@ -6,6 +6,7 @@ use super::kind::{self, Kind};
 use super::lms::{self, Filed};
 use super::names::{self, Names};
 use super::{Bundle, Item, Pattern, Request, attempts};
+use crate::base::order::Order;
 use crate::base::text;
 use crate::class::owner::{Lms, Owner};
 use crate::class::roster::Entry;
@@ -48,7 +49,7 @@ pub fn sort(mut items: Vec<Item>, request: &Request, names: &Names) -> Sorted {
     let mut sorter = Sorter { request, names, enrolled, bundles, strays, stray_documents };
     sorter.drop_earlier_results(&mut items);
     // What is ignored makes nobody a student, so it comes when they are all known.
-    items.sort_by_key(|item| item.is_ignored);
+    items.order_by_key(|item| item.is_ignored);
     let (lms, download) = sorter.download(&items).unzip();
     let layout = match (request.pattern, lms) {
         (Some(pattern), _) => {

@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 use super::{Item, Request, ignored};
 use crate::base::archive::{ArchiveError, Budget, Extracted, Extraction, Treatment};
+use crate::base::order::Order;
 use crate::base::units::ByteSize;
 use crate::base::{paths, text};
 
@@ -89,7 +90,7 @@ fn of_members(members: BTreeMap<String, Extracted>) -> Vec<Item> {
         }
     });
     let mut items: Vec<_> = items.collect();
-    items.sort_by(|a, b| a.name.split('/').cmp(b.name.split('/')));
+    items.order_by(|a, b| a.name.split('/').cmp(b.name.split('/')));
     items
 }
 

@@ -28,6 +28,7 @@ use super::owner::Owner;
 use super::policy::LoadedPolicy;
 use super::roster::Roster;
 use crate::base::cancel::{Cancel, Interrupted};
+use crate::base::order::Order;
 use crate::language::config::Config;
 use crate::problem::{Code, Package};
 use crate::record::{Attention, RosterSheet, SourceText, Status, Student};
@@ -197,7 +198,7 @@ fn choices(request: &Request, enrolled: &[Enrolled]) -> anyhow::Result<Vec<Vec<C
     let students: Vec<_> = enrolled.iter().map(|it| it.student.clone()).collect();
     let problems: Vec<_> = request.problems.iter().map(|it| it.name.as_str()).collect();
     let mut chosen = request.policy.chosen_files(&students, &problems)?;
-    chosen.sort_by_key(|it| (it.problem.is_none(), it.problem));
+    chosen.order_by_key(|it| (it.problem.is_none(), it.problem));
     let mut choices = vec![Vec::new(); students.len()];
     for choice in chosen {
         choices[choice.student].push(choice);

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::shape::{Gram, LONG_GRAM, Shape, Symbol};
+use crate::base::order::Order;
 use crate::base::text;
 use crate::record::{Lines, Match, SourceText};
 
@@ -74,7 +75,7 @@ pub fn matches(
 pub fn shared_text([a, b]: &[Shape; 2], is_rare: impl Fn(&str) -> bool) -> Vec<String> {
     let mut of_b: HashSet<_> = b.texts.iter().collect();
     let mut shared: Vec<_> = a.texts.iter().filter(|it| of_b.remove(it) && is_rare(it)).collect();
-    shared.sort_by_key(|it| std::cmp::Reverse(it.len()));
+    shared.order_by_key(|it| std::cmp::Reverse(it.len()));
     shared.into_iter().take(MOST_TEXTS).map(|it| text::clip(it, LONGEST_TEXT)).collect()
 }
 

@@ -6,6 +6,7 @@ use super::index::{Index, Overlap};
 use super::shape::{self, Shape};
 use super::{Document, Listing, evidence};
 use crate::base::cancel::{Cancel, Interrupted};
+use crate::base::order::Order;
 use crate::language::config::Config;
 use crate::record::{SimilarPair, SourceText};
 
@@ -141,7 +142,7 @@ impl<'a> Ranking<'a> {
 }
 
 fn sort(pairs: &mut [Scored]) {
-    pairs.sort_by(|x, y| y.score.total_cmp(&x.score).then((x.a, x.b).cmp(&(y.a, y.b))));
+    pairs.order_by(|x, y| y.score.total_cmp(&x.score).then((x.a, x.b).cmp(&(y.a, y.b))));
 }
 
 /// The best of the pairs that it is offered, in memory that does not grow with their number.
@@ -205,7 +206,7 @@ impl Clusters {
         (0..self.0.len())
             .for_each(|member| by_first.entry(self.first_of(member)).or_default().push(member));
         let mut clusters: Vec<_> = by_first.into_values().filter(|it| it.len() > 1).collect();
-        clusters.sort_by_key(|members| std::cmp::Reverse(members.len()));
+        clusters.order_by_key(|members| std::cmp::Reverse(members.len()));
         clusters
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::member::FolderFile;
 use super::notebook;
+use crate::base::order::Order;
 use crate::base::text;
 use crate::base::units::ByteSize;
 use crate::language::config::Config;
@@ -54,7 +55,7 @@ pub fn parts(main: usize, all: &[&FolderFile], supplied: &[FolderFile]) -> Vec<u
         return parts;
     }
     let mut waiting: Vec<_> = (0..all.len()).collect();
-    waiting.sort_by_cached_key(|&index| {
+    waiting.order_by_cached_key(|&index| {
         let name = &all[index].name;
         (
             Reverse(name.iter().zip(&own.name).take_while(|(a, b)| a == b).count()),
@@ -131,7 +132,7 @@ pub fn select(main: usize, all: &[&FolderFile], supplied: &[FolderFile]) -> Sele
     let candidates = spare.iter().copied().filter(|index| holds(root, index) && is_wanted(index));
     let (mut others, mut unnamed): (Vec<_>, Vec<_>) =
         candidates.partition(|&index| is_named(index));
-    unnamed.sort_by_cached_key(|&index| size(index));
+    unnamed.order_by_cached_key(|&index| size(index));
     let mut bytes = 0;
     others.extend(unnamed.into_iter().take(MOST_UNNAMED_FILES).take_while(|&index| {
         bytes += size(index);

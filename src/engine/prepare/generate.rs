@@ -10,6 +10,7 @@ use super::time_limit::PROVISIONAL_LIMIT;
 use super::{NO_REFERENCE, Needs, Ready, Resolved, Tests, vetting};
 use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
+use crate::base::order::Order;
 use crate::engine::reuse::Fingerprints;
 use crate::engine::{Answerer, Engine, Job};
 use crate::problem::{Data, Origin, Package, Source, TestFile};
@@ -59,7 +60,7 @@ pub fn complete(
         by_solution.entry(solution).or_default().push(test);
     }
     let mut by_solution = Vec::from_iter(by_solution);
-    by_solution.sort_by_key(|(_, lacking)| lacking[0].index);
+    by_solution.order_by_key(|(_, lacking)| lacking[0].index);
     for (solution, lacking) in by_solution {
         let made = answers(
             engine,

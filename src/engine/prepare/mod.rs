@@ -17,6 +17,7 @@ use super::{Engine, Job, Observer};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
 use crate::base::finding::{Finding, FindingCode};
+use crate::base::order::Order;
 use crate::problem::{
     Data, Origin, Package, PointScale, Protocol, Source, Test, TestFile, TestPattern,
 };
@@ -148,7 +149,7 @@ impl Engine {
 
         if needs.tests == Tests::EvenUnanswered {
             tests.append(&mut unanswered);
-            tests.sort_by_key(|test| test.index);
+            tests.order_by_key(|test| test.index);
         }
 
         let (findings, is_ready) = (resolved.findings.clone(), may_go_on(&resolved));

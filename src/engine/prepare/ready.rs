@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::{Needs, Resolved, Tests};
 use crate::base::failure::Failure;
 use crate::base::message::Note;
+use crate::base::order::Order;
 use crate::base::units::ByteSize;
 use crate::compare::Rule;
 use crate::compile::cache::Lease;
@@ -198,7 +199,7 @@ impl Ready {
     pub fn inputs(&self) -> Vec<Case<'_>> {
         let mut all: Vec<_> = self.tests.iter().chain(&self.unanswered).collect();
         all.retain(|test| self.package().tests[test.index].unit.is_none());
-        all.sort_by_key(|test| test.index);
+        all.order_by_key(|test| test.index);
         all.into_iter().map(|test| self.case_of(test)).collect()
     }
 

@@ -5,6 +5,7 @@ mod tests;
 
 use super::scoring::Skips;
 use super::{Job, Stop};
+use crate::base::order::Order;
 use crate::base::verdict::Verdict;
 use crate::record::{STOPPED_EARLY, TestResult};
 
@@ -40,7 +41,7 @@ impl<'a> TestQueue<'a> {
     pub fn new(job: &'a Job, reusable: Vec<Option<TestResult>>) -> Self {
         let count = job.problem.test_count();
         let mut order: Vec<_> = (0..count).collect();
-        order.sort_by_key(|test| job.first.binary_search(test).is_err());
+        order.order_by_key(|test| job.first.binary_search(test).is_err());
         let skips = Skips::new(job.problem.scoring(), count, &job.stop);
         let results = vec![None; count];
         Self {
@@ -148,7 +149,7 @@ impl<'a> TestQueue<'a> {
     /// One result for each test, in test order; and the brief results that the scoring leaves out.
     pub fn into_results(mut self) -> (Vec<TestResult>, Vec<(usize, TestResult)>) {
         let mut brief = self.brief.take().unwrap_or_default();
-        brief.sort_by_key(|(test, _)| *test);
+        brief.order_by_key(|(test, _)| *test);
         for (test, result) in &brief {
             self.results[*test] = Some(result.clone());
         }

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use super::{Runner, tools};
 use crate::base::failure::Failure;
+use crate::base::order::Order;
 use crate::base::verdict::Verdict;
 use crate::compare;
 use crate::engine::{Case, Engine, Job, Ready};
@@ -145,7 +146,7 @@ impl Ready {
         });
         let mut cases: Vec<_> = stored.flat_map(|test| self.extra_case(test)).collect();
         cases.retain(|case| case.rule.is_lenient() && case.rule.takes_output_as_answer());
-        cases.sort_by_cached_key(|case| case.input.size());
+        cases.order_by_cached_key(|case| case.input.size());
         cases.truncate(MOST_EXAMPLES);
         cases
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use crate::base::finding::FindingCode;
+use crate::base::order::Order;
 use crate::base::text;
 use crate::base::verdict::Verdict;
 use crate::engine::{unscaled_problems, withhold_unscaled};
@@ -119,7 +120,7 @@ fn join(parts: Vec<Part>) -> Option<Record> {
             (class, only) => *class = class.take().or(only),
         }
     }
-    results.sort_by_key(|(position, _)| *position);
+    results.order_by_key(|(position, _)| *position);
     if !results.iter().map(|(position, _)| *position).eq(0..results.len()) {
         return None;
     }
@@ -132,8 +133,8 @@ fn join(parts: Vec<Part>) -> Option<Record> {
     if let Some(class) = &mut whole.class {
         let ids = whole.results.iter().map(|result| result.student.as_deref().unwrap_or_default());
         let order: HashMap<_, usize> = ids.zip(0..).collect();
-        class.students.sort_by_key(|student| order.get(student.id.as_str()).copied());
-        class.changes.sort_by_key(|change| order.get(change.student.as_str()).copied());
+        class.students.order_by_key(|student| order.get(student.id.as_str()).copied());
+        class.changes.order_by_key(|change| order.get(change.student.as_str()).copied());
     }
     let cpus: BTreeSet<_> = whole.hosts.iter().map(|host| &host.cpu).collect();
     if cpus.len() > 1 {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::layout::{Cursor, Field, Item, Length, Line, Part, Value};
 use super::numbers;
+use crate::base::order::Order;
 
 /// In values read. The best layout so far is taken when they run out.
 const MOST_STEPS: usize = 20_000_000;
@@ -96,7 +97,7 @@ impl Search {
             .into_iter()
             .filter_map(|(part, cost)| self.advance(state, part, cost))
             .collect();
-        next.sort_by_key(|state| state.cost);
+        next.order_by_key(|state| state.cost);
         next
     }
 
@@ -158,7 +159,7 @@ impl Search {
                     .flat_map(|it| self.successors(it, depth + 1, Some(&lines)))
                     .collect();
                 bodies.retain(|body| is_telling(&length, &body.parts));
-                bodies.sort_by_key(|body| body.cost);
+                bodies.order_by_key(|body| body.cost);
                 bodies.truncate(12);
                 guesses.extend(
                     bodies.iter().map(|it| (Part::Rows(length.clone(), it.parts.clone()), it.cost)),

@@ -16,6 +16,7 @@ mod words;
 use fields::Fields;
 use layout::{Cursor, Line, Part, Value};
 
+use crate::base::order::Order;
 use crate::base::random::Random;
 
 /// Only so many of the smallest tests are studied, and none that is larger than this.
@@ -105,7 +106,7 @@ impl Shape {
             inputs[at].len() <= LARGEST_EXAMPLE_BYTES && !inputs[at].trim().is_empty()
         };
         let mut examples: Vec<_> = (0..inputs.len()).filter(is_usable).collect();
-        examples.sort_by_key(|&at| inputs[at].len());
+        examples.order_by_key(|&at| inputs[at].len());
         examples.truncate(MOST_EXAMPLES);
         if examples.is_empty() {
             return Vec::new();

@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 
 use super::{MOST_TESTS, Origin, Package, Test, TestFile, discover, settings};
 use crate::base::finding::{Finding, FindingCode, Severity};
+use crate::base::order::Order;
 use crate::base::paths::is_clutter;
 use crate::base::text;
 pub use companions::UNFINISHED_EXTENSION;
@@ -218,7 +219,7 @@ pub fn load(problem: &mut Package, mut scan: Scan, is_marked: bool) -> Result<()
         let (test_folder, key) = place;
         own.retain(is_test);
         files.retain(is_test);
-        files.sort_by(|a, b| (a.naming.kind, &a.path).cmp(&(b.naming.kind, &b.path)));
+        files.order_by(|a, b| (a.naming.kind, &a.path).cmp(&(b.naming.kind, &b.path)));
         if let Some(mut test) = pair(problem, &test_folder, &key, &files, own.first()) {
             companions::apply(problem, &mut test, own.into_iter().map(|it| it.path).collect());
             tests.push((test_folder, test));
@@ -233,7 +234,7 @@ pub fn load(problem: &mut Package, mut scan: Scan, is_marked: bool) -> Result<()
     let is_among_samples = |folder: &str, test: &Test| {
         is_sample(folder) || test.name.rsplit_once('/').is_some_and(|(inner, _)| is_sample(inner))
     };
-    tests.sort_by(|(a_folder, a), (b_folder, b)| {
+    tests.order_by(|(a_folder, a), (b_folder, b)| {
         (is_among_samples(b_folder, b).cmp(&is_among_samples(a_folder, a)))
             .then_with(|| text::natural_order(&a.name, &b.name))
     });

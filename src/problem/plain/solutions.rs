@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::base::finding::{Finding, FindingCode};
+use crate::base::order::Order;
 use crate::base::verdict::Verdict::{self, Ac, Mle, Ole, Pe, Re, Tle, Wa};
 use crate::base::{paths, text};
 use crate::problem::{Code, Package, Reach, Solution, Source};
@@ -61,6 +62,6 @@ pub fn programs_in(folder: &Path) -> Result<Vec<PathBuf>, Box<Finding>> {
     paths.retain(|path| {
         !paths::is_clutter_or_backup(path) && !text::file_name(path).ends_with(".md")
     });
-    paths.sort_by(|a, b| text::natural_order(&text::file_name(a), &text::file_name(b)));
+    paths.order_by(|a, b| text::natural_order(&text::file_name(a), &text::file_name(b)));
     Ok(paths)
 }

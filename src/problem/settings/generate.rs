@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use crate::base::finding::FindingCode;
+use crate::base::order::Order;
 use crate::base::text;
 use crate::language::config::Words;
 use crate::problem::loader::PackageDir;
@@ -63,7 +64,7 @@ pub fn apply(
             test.recipe = Some(Derivation { input: recipe, answer, seed: Some(seed) });
         }
     }
-    problem.tests.sort_by(|a, b| {
+    problem.tests.order_by(|a, b| {
         b.visible.cmp(&a.visible).then_with(|| text::natural_order(&a.name, &b.name))
     });
     Ok(())

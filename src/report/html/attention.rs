@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::problems::Problems;
+use crate::base::order::Order;
 use crate::base::units::decimal;
 use crate::base::verdict::Verdict;
 use crate::class::attention::suspect_answers;
@@ -57,7 +58,7 @@ pub fn items(book: &Gradebook, problems: &Problems) -> Vec<Item> {
     items.extend(book.attention.iter().filter(|it| !is_pressing(it)).map(concern));
 
     let mut findings: Vec<_> = record.findings.iter().collect();
-    findings.sort_by_key(|finding| finding.level);
+    findings.order_by_key(|finding| finding.level);
     items.extend(findings.into_iter().map(|it| {
         let line = it.line.map(|line| format!("line {line}: ")).unwrap_or_default();
         let message = format!("{line}{}\n{}", it.message, it.hint);

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::problems::Problems;
+use crate::base::order::Order;
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
 use crate::language::diagnosis::first_error;
@@ -63,7 +64,7 @@ pub fn shared(record: &Record, problems: &Problems) -> Vec<Mistake> {
         Mistake { problem, results, tests, smallest, description: document(&failing.describe()) }
     });
     let mut mistakes: Vec<_> = mistakes.collect();
-    mistakes.sort_by_key(|it| (Reverse(it.results.len()), it.problem, it.results[0]));
+    mistakes.order_by_key(|it| (Reverse(it.results.len()), it.problem, it.results[0]));
     mistakes
 }
 

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use super::Tell;
 use super::hunt::Hunt;
 use super::reference::Input;
+use crate::base::order::Order;
 use crate::base::parallel::lock;
 use crate::base::verdict::Verdict;
 use crate::inputs::shrink::Shrinker;
@@ -116,7 +117,7 @@ impl Hunt<'_> {
         let Some(editor) = sources.editor(&input.draft) else { return Vec::new() };
         // An endless run is the slowest to observe, so it is asked only if all the others agree.
         let mut witnesses = witnesses.to_vec();
-        witnesses.sort_by_key(|&it| {
+        witnesses.order_by_key(|&it| {
             self.known(it, input).flatten().is_some_and(|miss| miss.verdict == Verdict::Tle)
         });
         let steps = Mutex::new(Vec::new());

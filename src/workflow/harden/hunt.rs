@@ -11,6 +11,7 @@ use super::fairness::Standing;
 use super::reference::{Input, Reference};
 use super::suspects::{Role, Suspect, patience};
 use crate::base::failure::{Blame, Failure};
+use crate::base::order::Order;
 use crate::base::parallel::lock;
 use crate::base::verdict::Verdict;
 use crate::engine::Engine;
@@ -161,7 +162,7 @@ impl<'a> Hunt<'a> {
 
     /// Tries more inputs on the suspects that are still at large.
     pub fn extend(&mut self, mut inputs: Vec<Input>, tell: Tell) {
-        inputs.sort_by_key(|it| (it.draft.stretch, it.draft.input.len()));
+        inputs.order_by_key(|it| (it.draft.stretch, it.draft.input.len()));
         self.inputs.extend(inputs);
         let mut left = &self.by_capture(&self.everyone()).1[..];
         let mut size = FIRST_WAVE;
@@ -186,7 +187,7 @@ impl<'a> Hunt<'a> {
             };
             let mut likeliest: Vec<_> =
                 (0..self.inputs.len()).filter(|&it| self.may_be_fair(&self.inputs[it])).collect();
-            likeliest.sort_by_cached_key(|&at| {
+            likeliest.order_by_cached_key(|&at| {
                 let input = &self.inputs[at];
                 (
                     input.draft.stretch,

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use crate::base::order::Order;
 use crate::language::lexer::{self, Kind, Syntax, Token};
 
 /// What each operator or word is mistaken for.
@@ -98,7 +99,7 @@ pub fn mutations(source: &str, syntax: &Syntax) -> Vec<Mutation> {
     let tokens = lines.concat();
     narrower_types(&tokens, source, syntax, &mut found);
     dropped_statements(&tokens, syntax, &mut found);
-    found.sort_by_key(|it| it.edits[0].0.start);
+    found.order_by_key(|it| it.edits[0].0.start);
     found
 }
 
@@ -211,7 +212,7 @@ fn narrower_types(tokens: &[Token], source: &str, syntax: &Syntax, found: &mut V
     // With its format left as it was, one narrow variable would only be read or printed wrongly.
     let has_formats = everywhere.edits.len() > each.len();
     if everywhere.edits.len() > 1 {
-        everywhere.edits.sort_by_key(|(range, _)| range.start);
+        everywhere.edits.order_by_key(|(range, _)| range.start);
         everywhere.line = 1 + source[..everywhere.edits[0].0.start].matches('\n').count();
         everywhere.description = format!("every {}", everywhere.description);
         found.push(everywhere);

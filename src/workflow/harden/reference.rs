@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::suspects::patience;
 use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
+use crate::base::order::Order;
 use crate::base::verdict::Verdict;
 use crate::engine::{Answerer, Case, Engine, Job, NoAnswer, Ready, Runner, Validation, Validators};
 use crate::problem::{Data, Test};
@@ -75,7 +76,7 @@ impl<'a> Reference<'a> {
         cases.retain(|case| case.test.unit.is_none());
         let has_empty_answers =
             cases.iter().any(|case| case.answer.start(64).trim_ascii().is_empty());
-        cases.sort_by_cached_key(|case| case.input.size());
+        cases.order_by_cached_key(|case| case.input.size());
         cases.truncate(TESTS_SAMPLED);
 
         let mut notes = Vec::new();

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::mutation::{self, Mutation};
 use super::{ClassProgram, Tell};
 use crate::base::failure::{Blame, Failure};
+use crate::base::order::Order;
 use crate::base::random::Random;
 use crate::base::text::clip;
 use crate::base::verdict::Verdict;
@@ -148,7 +149,7 @@ fn screen<'a>(
     sound_times: Option<&[Duration]>,
 ) -> Screening<'a> {
     let mut cases: Vec<(usize, Case)> = candidate.job.problem.cases().enumerate().collect();
-    cases.sort_by_cached_key(|(_, case)| case.input.size());
+    cases.order_by_cached_key(|(_, case)| case.input.size());
     let mut times = vec![Duration::ZERO; cases.len()];
     for (index, mut case) in cases {
         if let Some(sound_times) = sound_times {

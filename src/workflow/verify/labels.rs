@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::margins;
+use crate::base::order::Order;
 use crate::base::text;
 use crate::base::units::decimal;
 use crate::base::verdict::Verdict;
@@ -197,7 +198,7 @@ pub fn job_for(problem: &Arc<Ready>, solution: &Solution) -> Job {
     };
     if required == [Verdict::Tle] && matches!(package.worth.scoring, Scoring::Shared(_)) {
         job.first = (0..problem.test_count()).collect();
-        job.first.sort_by_cached_key(|&test| std::cmp::Reverse(problem.case(test).input.size()));
+        job.first.order_by_cached_key(|&test| std::cmp::Reverse(problem.case(test).input.size()));
         job.first.truncate(LARGEST_TESTS_FIRST);
         job.first.sort_unstable();
     }

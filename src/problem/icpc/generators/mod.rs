@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::manifest::Manifest;
+use crate::base::order::Order;
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::yaml::Node;
 pub use case::Case;
@@ -95,7 +96,7 @@ fn entries(folder: &Node) -> Loaded<Vec<Vec<&Node>>> {
     let items = folder.get("data").map_or(&[][..], Node::items);
     let sorted = items.iter().map(|item| {
         let mut entries = Vec::from_iter(item.entries()?);
-        entries.sort_by_key(|it| {
+        entries.order_by_key(|it| {
             (TOP_FOLDERS.iter().position(|top| *top == it.key()).unwrap_or(usize::MAX), it.key())
         });
         Ok(entries)
