@@ -54,6 +54,19 @@ impl Message {
         self
     }
 
+    pub fn hint_texts(&self) -> Vec<String> {
+        self.hints.iter().map(|hint| hint.text.clone()).collect()
+    }
+
+    /// From what a record keeps for the staff: the `whole` as it displays, and the hints in it.
+    pub fn of_record(whole: &str, hints: &[String]) -> Self {
+        let hints = Vec::from_iter(hints.iter().map(Note::for_staff));
+        match whole.strip_suffix(&with_hints("", hints.iter())) {
+            Some(text) => Self { hints, ..text.into() },
+            None => whole.into(),
+        }
+    }
+
     /// Puts `context` in front, for every reader.
     pub fn after(mut self, context: &str) -> Self {
         for text in [&mut self.text].into_iter().chain(&mut self.student_text) {

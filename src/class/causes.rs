@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::base::verdict::Verdict;
-use crate::language::diagnosis::{self, crash};
+use crate::language::diagnosis;
 use crate::record::{Attention, Class, Concern, SubmissionResult};
 
 /// What a reference that has no need of a library cannot rule out.
@@ -37,8 +37,7 @@ fn cause_of(result: &SubmissionResult) -> Option<&str> {
         return Some(diagnosis::first_error(&result.message));
     }
     let test = result.deciding_test()?;
-    let exception = test.evidence.as_ref().and_then(|it| crash::read(&it.stderr));
-    exception.map(|it| it.what).or_else(|| test.message.split("\nhint: ").nth(1))
+    test.crash.as_ref().and_then(|it| it.what.as_ref()).or(test.hints.first()).map(String::as_str)
 }
 
 /// Programs that printed the characters which were lost when their source was read as UTF-8.

@@ -195,9 +195,14 @@ fn as_handed_in(mut result: SubmissionResult, program: HandIn) -> SubmissionResu
         [&mut test.message]
             .into_iter()
             .chain(&mut test.student_message)
+            .chain(&mut test.hints)
+            .chain(test.crash.as_mut().and_then(|it| it.what.as_mut()))
             .chain(test.evidence.as_mut().map(|it| &mut it.stderr))
     });
-    let messages = [&mut result.message].into_iter().chain(&mut result.student_message);
+    let messages = [&mut result.message]
+        .into_iter()
+        .chain(&mut result.student_message)
+        .chain(&mut result.hints);
     for text in of_tests.chain(messages).chain(&mut result.notes).chain(&mut result.staff_notes) {
         if text.contains(&copy) {
             *text = text.replace(&copy, &program.name);

@@ -60,7 +60,7 @@ impl Args {
         } else {
             let mut out = format!("{} {}\n", style::verdict(verdict).text(), verdict.meaning());
             if let Some(difference) = &difference {
-                failure::reason(&mut out, &message, true, output::width());
+                failure::reason(&mut out, &difference.explanation(), true, output::width());
                 failure::difference(
                     &mut out,
                     &difference.expected,

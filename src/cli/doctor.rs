@@ -5,6 +5,7 @@ use serde_json::json;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags, output};
+use crate::base::message::Message;
 use crate::engine::Engine;
 use crate::report::Format;
 use crate::report::terminal::failure;
@@ -109,7 +110,12 @@ fn draw(
     grid.draw(&mut out, width);
     for checkup in checkups.iter().filter(|checkup| checkup.status == Health::Broken) {
         out += &format!("\n{}\n", paint(RED, &crate::report::inert::line(&checkup.name)));
-        failure::reason(&mut out, &checkup.detail, false, width);
+        failure::reason(
+            &mut out,
+            &Message::of_record(&checkup.detail, &checkup.hints),
+            false,
+            width,
+        );
     }
     out
 }

@@ -49,7 +49,11 @@ pub fn run(session: &Session, source: &Source, input: &Path, debug: bool) -> any
         Err(failure) => {
             let failed = opened.failed(&failure.unless_interrupted()?);
             Observed {
-                result: TestResult::new("", failed.verdict.unwrap_or(Verdict::Je), failed.message),
+                result: TestResult::new(
+                    "",
+                    failed.verdict.unwrap_or(Verdict::Je),
+                    failed.explanation(),
+                ),
                 output: None,
                 stderr: String::new(),
             }
@@ -133,7 +137,7 @@ fn print(Observed { result, output, stderr }: Observed) -> anyhow::Result<()> {
             result.verdict.meaning(),
             output::width(),
         );
-        failure::reason(&mut said, &result.message, result.cpu_ms.is_some(), output::width());
+        failure::reason(&mut said, &result.explanation(), result.cpu_ms.is_some(), output::width());
     }
     if let Some((time, memory)) = result.cpu_ms.zip(result.memory_kib) {
         said += &paint(DIM, &format!("time {} · memory {}\n", show_time(time.0), memory.size()));

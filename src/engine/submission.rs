@@ -100,11 +100,12 @@ pub fn conclude(
     let (verdict, message, blame) = match result.deciding_test() {
         Some(test) => (test.verdict, test.as_reason(), test.blame),
         None if result.passed() == result.tests.len() && result.passed() > 0 => {
-            (Verdict::Ac, String::new(), None)
+            (Verdict::Ac, "".into(), None)
         }
         None => return Judged::failed(result, Failure::problem("some tests were not run")),
     };
-    result = SubmissionResult { verdict: Some(verdict), message, blame, ..result };
+    let (message, hints) = (message.to_string(), message.hint_texts());
+    result = SubmissionResult { verdict: Some(verdict), message, hints, blame, ..result };
     result.add_notes(&remarks::notes(engine, job, &result, built));
     let mut format_verdict = verdict;
     match score {

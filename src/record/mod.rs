@@ -5,6 +5,7 @@
 
 mod class;
 mod contents;
+mod crash;
 mod fitting;
 mod harden;
 mod journal;
@@ -31,6 +32,7 @@ use crate::compare::Excerpt;
 use crate::sandbox::Level;
 pub use class::{Attention, Change, Class, Concern, Moment, SourceText, Student};
 pub use contents::Contents;
+pub use crash::Crash;
 pub use fitting::{FittingLimits, LimitBound};
 pub use harden::{Harden, HardenedProblem, MissedMutant, ProposedTest, quoted};
 pub use journal::Journal;
@@ -107,6 +109,9 @@ pub struct SubmissionResult {
     pub scale: Scale,
     #[serde(default)]
     pub message: String,
+    /// Those with which `message` ends.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<String>,
     /// What students read in place of `message`, where that differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student_message: Option<String>,
@@ -227,6 +232,9 @@ pub struct TestResult {
     pub memory_kib: Option<Kib>,
     #[serde(default)]
     pub message: String,
+    /// Those with which `message` ends.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<String>,
     /// What students read in place of `message`, where that differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student_message: Option<String>,
@@ -247,6 +255,8 @@ pub struct TestResult {
     /// The same for rejected outputs with the same tokens.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output_hash: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crash: Option<Box<Crash>>,
     /// Kept for every failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
@@ -361,9 +371,14 @@ impl SubmissionResult {
             score: is_own.then_some(0.0),
             blame: (!is_own).then_some(failure.blame),
             message: failure.to_string(),
+            hints: failure.message.hint_texts(),
             student_message: failure.message.for_students(),
             ..self
         }
+    }
+
+    pub fn explanation(&self) -> Message {
+        Message::of_record(&self.message, &self.hints)
     }
 
     /// Its student, or else its own name.
@@ -407,6 +422,7 @@ impl TestResult {
             wall_ms: None,
             memory_kib: None,
             message: message.to_string(),
+            hints: message.hint_texts(),
             student_message: message.for_students(),
             blame: None,
             reused: false,
@@ -414,18 +430,23 @@ impl TestResult {
             credit: None,
             was_stopped: false,
             output_hash: None,
+            crash: None,
             evidence: None,
         }
     }
 
+    pub fn explanation(&self) -> Message {
+        Message::of_record(&self.message, &self.hints)
+    }
+
     /// What a judge error was.
     pub fn failure(self) -> Failure {
-        Failure { blame: self.blame.unwrap_or(Blame::Problem), message: self.message.into() }
+        Failure { blame: self.blame.unwrap_or(Blame::Problem), message: self.explanation() }
     }
 
     /// Its message as that of the whole submission.
-    pub fn as_reason(&self) -> String {
-        format!("test {}: {}", self.name, self.message)
+    pub fn as_reason(&self) -> Message {
+        self.explanation().after(&format!("test {}: ", self.name))
     }
 
     /// Drops whatever a run of it showed, so that the result is the same had it never started.

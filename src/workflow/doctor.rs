@@ -24,6 +24,9 @@ pub struct Checkup {
     pub status: Health,
     /// Its first program's path, or what is wrong.
     pub detail: String,
+    /// Those with which `detail` ends.
+    #[serde(skip)]
+    pub hints: Vec<String>,
 }
 
 /// Judges each language's sample on a problem whose answer is `ok`.
@@ -51,7 +54,13 @@ pub fn check_languages(
             });
             tried.push(index);
         }
-        checkups.push(Checkup { id: id.clone(), name: language.name.clone(), status, detail });
+        checkups.push(Checkup {
+            id: id.clone(),
+            name: language.name.clone(),
+            status,
+            detail,
+            hints: Vec::new(),
+        });
     }
     for (index, judged) in tried.into_iter().zip(engine.judge(&jobs, observer)?) {
         let checkup = &mut checkups[index];
@@ -61,6 +70,7 @@ pub fn check_languages(
             let stderr = evidence.map_or("", |evidence| &evidence.stderr);
             (checkup.status, checkup.detail) =
                 (Health::Broken, format!("{stderr}\n{}", judged.result.message).trim().to_owned());
+            checkup.hints = judged.result.hints;
         }
     }
     Ok(checkups)

@@ -40,7 +40,8 @@ pub fn withhold_unscaled(result: &mut SubmissionResult, problems: &HashSet<Strin
     for test in result.tests.iter_mut().filter(|_| problems.contains(&result.problem)) {
         if let Some(Credit::Fraction(points)) = test.credit {
             (test.verdict, test.blame) = (Verdict::Je, Some(Blame::Problem));
-            test.message = complaint(points).to_string();
+            let message = complaint(points);
+            (test.message, test.hints) = (message.to_string(), message.hint_texts());
             first = first.or(Some(Failure::problem(test.as_reason())));
         }
     }

@@ -7,6 +7,7 @@ use crate::base::verdict::Verdict;
 use crate::engine::Case;
 use crate::language::diagnosis::crash::{self, Crash};
 use crate::language::diagnosis::{self, Origin};
+use crate::record;
 use crate::sandbox::{Ending, Facts, Level, Slot};
 
 const LONGEST_QUOTE: usize = 160;
@@ -44,6 +45,18 @@ impl Runner<'_> {
             message = message.staff_hint("run it with --debug to see the line");
         }
         message
+    }
+
+    /// `said` is the ruling's own text, in which a test framework or valgrind may have told of it.
+    pub(super) fn crash(&self, said: &str, facts: &Facts) -> Option<Box<record::Crash>> {
+        let report = crash::read(&facts.stderr).or_else(|| crash::read(said));
+        let (what, places) = report.map(|it| (it.what, it.places)).unzip();
+        let mut places =
+            crash::places(said.lines().skip(1)).into_iter().chain(places.into_iter().flatten());
+        let place =
+            places.find_map(|(path, line)| Some((self.program.source_line(path, line)?.0, line)));
+        let what = what.map(|it| text::clip(&self.program.in_users_terms(it), LONGEST_QUOTE));
+        record::Crash::new(what, place)
     }
 
     /// Hints for a program that printed nothing, if it made a file instead, as with `freopen`.

@@ -474,6 +474,7 @@ impl<'a> Runner<'a> {
             }
         };
         let Ruling { verdict, credit, mut message, mut evidence, output_hash } = decision;
+        let crash = (verdict == Verdict::Re).then(|| self.crash(&message.text, &facts)).flatten();
         if verdict.is_failure() {
             message = self.explained(message, verdict, &facts, case);
         }
@@ -492,6 +493,7 @@ impl<'a> Runner<'a> {
             visible,
             credit,
             output_hash,
+            crash,
             evidence,
             ..TestResult::new(name, verdict, message)
         })

@@ -83,7 +83,15 @@ pub fn read_valgrind(stderr: &str) -> Option<Crash<'_>> {
     Some(Crash { what: what.split(" in loss record ").next()?, places: places(lines) })
 }
 
-fn places<'a>(lines: impl IntoIterator<Item = &'a str>) -> Vec<(&'a Path, usize)> {
+/// `IndexError` in `IndexError: list index out of range`.
+pub fn name_in(what: &str) -> &str {
+    let name = what.trim_start_matches("panic: ").trim_start_matches("runtime error: ");
+    let name = [": ", " ["].iter().fold(name, |name, end| name.split(end).next().unwrap_or(name));
+    if name.contains(' ') { name } else { name.rsplit('.').next().unwrap_or(name) }
+}
+
+/// The files and lines that some lines name outside libraries.
+pub fn places<'a>(lines: impl IntoIterator<Item = &'a str>) -> Vec<(&'a Path, usize)> {
     let is_own =
         |(path, _): &(&Path, usize)| !LIBRARY_FOLDERS.iter().any(|it| path.starts_with(it));
     lines.into_iter().flat_map(places_in).filter(is_own).collect()

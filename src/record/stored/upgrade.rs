@@ -1,8 +1,11 @@
 //! Fills in what an earlier release did not store. No other code knows of earlier releases.
 
-use crate::record::{Record, Scale};
+use crate::base::verdict::Verdict;
+use crate::language::diagnosis::crash;
+use crate::record::{Crash, Record, Scale, SubmissionResult, TestResult};
 
 pub fn apply(record: &mut Record) {
+    record.results.iter_mut().for_each(take_messages_apart);
     // A class that lists its tests has all of the fields below.
     if record.class.as_ref().is_some_and(|class| !class.tests.is_empty()) {
         return;
@@ -26,6 +29,36 @@ pub fn apply(record: &mut Record) {
             }
         }
     }
+}
+
+/// Hints, exceptions and their lines were kept only as text.
+fn take_messages_apart(result: &mut SubmissionResult) {
+    let fill = |hints: &mut Vec<String>, message: &str| {
+        if hints.is_empty() {
+            hints.extend(message.split("\nhint: ").skip(1).map(str::to_owned));
+        }
+    };
+    fill(&mut result.hints, &result.message);
+    let mut tests = std::mem::take(&mut result.tests);
+    for test in &mut tests {
+        fill(&mut test.hints, &test.message);
+        if test.verdict == Verdict::Re && test.crash.is_none() {
+            test.crash = crash_of(test, result);
+        }
+    }
+    result.tests = tests;
+}
+
+fn crash_of(test: &TestResult, result: &SubmissionResult) -> Option<Box<Crash>> {
+    let report = test.evidence.as_ref().and_then(|it| crash::read(&it.stderr));
+    // A long report has lost its start in the evidence, but the message was made from all of it.
+    let in_message = || crash::read(test.message.lines().next()?.split_once(": ")?.1);
+    let (what, places) =
+        report.or_else(in_message).map(|it| (it.what.to_owned(), it.places)).unzip();
+    let places =
+        crash::places(test.message.lines().skip(1)).into_iter().chain(places.into_iter().flatten());
+    let mut places = places.map(|(path, line)| (path.display().to_string(), line));
+    Crash::new(what, places.find(|(file, _)| result.source_named(file).is_some()))
 }
 
 /// Whether it speaks of a flag or of a file of settings.

@@ -105,7 +105,7 @@ impl<'a> Detail<'a> {
             ));
         }
         let is_told_by_a_test =
-            result.deciding_test().is_some_and(|it| it.as_reason() == result.message);
+            result.deciding_test().is_some_and(|it| it.as_reason().to_string() == result.message);
         let groups = result.groups.iter();
         let candidates = result.candidates.iter().map(|file| {
             let mut source = Source::from(Listing::of(file));

@@ -3,6 +3,8 @@
 use anstyle::Style;
 
 use super::style::{self, BOLD, CYAN, DIM, GREEN, RED, paint, paragraph};
+use crate::base::finding::Finding;
+use crate::base::message::Message;
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
 use crate::compare::Excerpt;
@@ -43,7 +45,12 @@ pub(super) fn draw_as(
     let title = format!("{name} on {}{place}: {}", result.problem, verdict.meaning());
     out.push('\n');
     paragraph(out, (style::of_verdict(verdict), &format!("{verdict} ")), &title, width);
-    reason(out, test.map_or(&result.message, |test| &test.message), test.is_some(), width);
+    reason(
+        out,
+        &test.map_or_else(|| result.explanation(), TestResult::explanation),
+        test.is_some(),
+        width,
+    );
     if let Some(evidence) = test.and_then(|test| test.evidence.as_ref()).filter(|_| with_evidence) {
         draw_evidence(out, evidence, width);
     }
@@ -68,7 +75,7 @@ pub(super) fn draw_outputs(out: &mut String, name: &str, result: &SubmissionResu
             width,
         );
         if test.verdict == Verdict::Je {
-            reason(out, &test.message, true, width);
+            reason(out, &test.explanation(), true, width);
         }
         block(out, "Input", &evidence.input, width);
         block(out, "Dialogue (< interactor, > submission)", &evidence.dialogue, width);
@@ -80,9 +87,8 @@ pub(super) fn draw_outputs(out: &mut String, name: &str, result: &SubmissionResu
 
 /// A message, and then its hints. With `starts_with_prose` false it is a compiler's, whose lines
 /// are not to be wrapped.
-pub fn reason(out: &mut String, message: &str, starts_with_prose: bool, width: usize) {
-    let mut parts = message.split("\nhint: ");
-    let body = parts.next().unwrap_or_default();
+pub fn reason(out: &mut String, message: &Message, starts_with_prose: bool, width: usize) {
+    let body = &message.text;
     if starts_with_prose || !body.contains('\n') {
         for line in body.lines() {
             quote(out, line, width);
@@ -99,9 +105,15 @@ pub fn reason(out: &mut String, message: &str, starts_with_prose: bool, width: u
             *out += &paint(DIM, &format!("{GUTTER}… and {more} more lines\n"));
         }
     }
-    for line in parts.flat_map(str::lines) {
+    for line in message.hints.iter().flat_map(|hint| hint.text.lines()) {
         paragraph(out, (CYAN, "  hint: "), line, width);
     }
+}
+
+/// A finding's message and its hint.
+pub(super) fn explain(out: &mut String, finding: &Finding, width: usize) {
+    let message = Message::from(&finding.message).staff_hint(&finding.hint);
+    reason(out, &message, finding.message.lines().count() < 4, width);
 }
 
 fn quote(out: &mut String, line: &str, width: usize) {

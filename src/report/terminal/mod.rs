@@ -211,6 +211,5 @@ pub fn finding(out: &mut String, finding: &Finding, width: usize) {
     };
     let title = paint(style, &format!("{}[{}]", finding.level, finding.code));
     *out += &format!("{title} {}\n", paint(BOLD, &inert::line(&finding.place())));
-    failure::reason(out, &finding.message, finding.message.lines().count() < 4, width);
-    paragraph(out, (CYAN, "  hint: "), &finding.hint, width);
+    failure::explain(out, finding, width);
 }

@@ -31,10 +31,9 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
     let lead = result.verdict.map(|it| format!("{it} ")).unwrap_or_default();
     paragraph(&mut out, (style::of_verdict(verdict), &lead), &title, width);
     if let Some(finding) = halt {
-        failure::reason(&mut out, &finding.message, finding.message.lines().count() < 4, width);
-        paragraph(&mut out, (CYAN, "  hint: "), &finding.hint, width);
+        failure::explain(&mut out, finding, width);
     } else {
-        failure::reason(&mut out, &result.message, verdict != Verdict::Ce, width);
+        failure::reason(&mut out, &result.explanation(), verdict != Verdict::Ce, width);
     }
     if let Some(round) = &stress.faulty_round {
         block(&mut out, &origin(&round.call), &start_of(&round.input), width);

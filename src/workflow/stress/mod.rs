@@ -287,5 +287,12 @@ pub fn run(
 fn with_test(result: SubmissionResult, test: TestResult) -> SubmissionResult {
     let score = Some(if test.verdict == Verdict::Ac { FULL_SCORE } else { 0.0 });
     let (verdict, message) = (Some(test.verdict), test.message.clone());
-    SubmissionResult { verdict, message, score, tests: vec![test], ..result }
+    SubmissionResult {
+        verdict,
+        message,
+        hints: test.hints.clone(),
+        score,
+        tests: vec![test],
+        ..result
+    }
 }

@@ -94,14 +94,17 @@ fn assess(
     let breaches = labels::breaches(problem, solution, &judged);
     let is_explained =
         |it: &&Breach| matches!(it, Breach::Forbidden { test, .. } if doubted.contains(test));
+    let told = |code: FindingCode, context: &str, hint: Option<&str>| {
+        let finding = code.at(place, result.explanation().after(context).text);
+        let hints = result.hints.iter().map(String::as_str).chain(hint.or(Some(&finding.hint)));
+        Finding { hint: Vec::from_iter(hints).join("\n"), blame: result.blame, ..finding }
+    };
     let finding = match result.verdict {
-        Some(Verdict::Ce) => Some(
-            FindingCode::CompileError
-                .at(place, format!("this solution does not compile:\n{}", result.message)),
-        ),
+        Some(Verdict::Ce) => {
+            Some(told(FindingCode::CompileError, "this solution does not compile:\n", None))
+        }
         Some(Verdict::Je) => {
-            let finding = FindingCode::JudgeError.at(place, &result.message);
-            Some(Finding { blame: result.blame, ..finding.hint("This solution went unchecked.") })
+            Some(told(FindingCode::JudgeError, "", Some("This solution went unchecked.")))
         }
         _ => breaches
             .iter()
