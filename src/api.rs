@@ -83,8 +83,9 @@ impl Judge {
         if engine.confirm_level().map_err(error)? == Level::None && !self.allows_no_isolation {
             return Err(error("this host offers no isolation; see `Judge::allow_no_isolation`"));
         }
-        let work = [(Arc::clone(package), Some(Source::at(submission)))];
-        let mut record = run::run(&engine, &work, &run::Options::default(), &()).map_err(error)?;
+        let (packages, sources) = ([Arc::clone(package)], [Source::at(submission)]);
+        let mut record =
+            run::run(&engine, &packages, &sources, &run::Options::default(), &()).map_err(error)?;
         Ok(Outcome(record.results.remove(0)))
     }
 }

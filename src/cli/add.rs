@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::session::Session;
-use super::{Exit, Flags, output};
+use super::try_input::TYPED;
+use super::{Exit, Flags, flags, output};
 use crate::base::text;
 use crate::problem::{Data, Package};
 use crate::report::terminal::failure::{block, start_of};
@@ -14,8 +15,6 @@ use crate::report::terminal::style::{DIM, GREEN, paint};
 use crate::report::{Format, inert};
 use crate::workflow::add::Target;
 use crate::workflow::save::Saved;
-
-const TYPED: &str = "-";
 
 /// Add a test to a problem
 #[derive(clap::Args)]
@@ -25,6 +24,7 @@ const TYPED: &str = "-";
   judge add problems/sum --input case.txt --answer expected.txt
 
 With no answer, the problem's reference solution gives one.")]
+#[command(args = flags::running(&[]), arg = flags::table_or_json())]
 pub struct Args {
     /// A problem's folder or name [default: the only one here]
     #[arg(value_name = "PROBLEM")]

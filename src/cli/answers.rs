@@ -1,10 +1,9 @@
 //! `judge answers`
 
 use super::session::Session;
-use super::{Exit, Flags, output};
+use super::{Exit, Flags, flags, output};
 use crate::base::finding::Finding;
 use crate::base::text::count;
-use crate::report::inert;
 use crate::workflow::answers;
 
 /// Write missing answer files from each problem's reference solution
@@ -12,6 +11,7 @@ use crate::workflow::answers;
 #[command(after_help = "Examples:
   judge answers -p problems/boj-1981
   judge answers --force --test '07*'")]
+#[command(args = flags::running(&[flags::FILTER]))]
 pub struct Args {
     /// Also overwrite the answers that exist
     #[arg(long)]
@@ -28,9 +28,9 @@ impl Args {
         for package in &packages {
             let (written, findings) = answers::write(&engine, package, &selection, self.force)?;
             for file in &written {
-                let path = file.path.display().to_string();
+                let path = file.path.display();
                 let change = if file.has_changed { " (the answer changed)" } else { "" };
-                output::print(&format!("wrote {}{change}\n", inert::line(&path)))?;
+                output::line(&format!("wrote {path}{change}"))?;
                 if file.has_changed && file.is_sample {
                     output::warn(&format!(
                         "{path} is a sample's answer, and it changed. If the old one was right, the reference is wrong"
@@ -42,6 +42,6 @@ impl Args {
             has_failed |= findings.iter().any(Finding::is_error);
         }
         output::print(&format!("{} written\n", count(total, "answer")))?;
-        Ok(if has_failed { Exit::Error } else { Exit::Success })
+        Ok(Exit::error_if(has_failed))
     }
 }

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
-use clap::ValueEnum;
+use anyhow::ensure;
 
-use super::session::Session;
-use super::{Exit, Flags, output};
+use super::session::{Session, own_binary};
+use super::{Exit, Flags, flags, output};
 use crate::base::text;
 use crate::class::policy::{ASSIGNMENT_FILE, assignment_alone};
-use crate::language::config::{self, Config};
+use crate::language::config;
 use crate::report::{Format, gradescope};
 use crate::workflow::autograder::Autograder;
 
@@ -18,6 +17,7 @@ use crate::workflow::autograder::Autograder;
 #[command(after_help = "Examples:
   judge autograder -p problems --out autograder.zip
   judge autograder -p problems --install default-jdk-headless --out autograder.zip")]
+#[command(args = flags::of(&[flags::SEARCH, &["sandbox"]]), arg = flags::table_or_json())]
 pub struct Args {
     /// The zip to write, which you upload to Gradescope
     #[arg(long, value_name = "ZIP")]
@@ -51,7 +51,7 @@ impl Args {
         );
 
         let (mut settings, mut options) = (Vec::new(), Vec::new());
-        let config = flags.config.clone().or_else(Config::find);
+        let config = flags.config_file();
         let assignment = assignment_alone(self.assignment.as_deref(), output::REMARKS)?;
         for (flag, name, path) in
             [("config", config::FILE_NAME, config), ("assignment", ASSIGNMENT_FILE, assignment)]
@@ -59,13 +59,12 @@ impl Args {
             options.extend(path.is_some().then(|| format!("--{flag}={name}")));
             settings.extend(path.map(|path| (name, path)));
         }
-        let level = flags.sandbox.and_then(|choice| choice.to_possible_value());
-        options.extend(level.map(|level| format!("--sandbox={}", level.get_name())));
+        options.extend(flags.level().map(|level| format!("--sandbox={level}")));
         options.extend(flags.encoding.iter().map(|label| format!("--encoding={label}")));
         let autograder = Autograder {
             problems: &problems,
             encoding: session.encoding,
-            binary: &std::env::current_exe().context("cannot find the judge's own executable")?,
+            binary: &own_binary()?,
             settings,
             options,
             packages: &self.install,
@@ -81,15 +80,9 @@ impl Args {
             let summary = serde_json::json!({"zip": zip, "problems": names, "packages": packages});
             output::print_json(&summary)?;
         } else {
-            let summary = format!(
-                "Wrote {zip}, which grades {} and installs {}.",
-                text::list(names),
-                text::list(packages)
-            );
-            let summary = crate::report::inert::line(&summary);
-            output::print(&format!(
-                "{summary}\nUpload it in Gradescope under Configure Autograder.\n"
-            ))?;
+            let (names, packages) = (text::list(names), text::list(packages));
+            output::line(&format!("Wrote {zip}, which grades {names} and installs {packages}."))?;
+            output::line("Upload it in Gradescope under Configure Autograder.")?;
         }
         Ok(Exit::Success)
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::{Exit, Flags, output};
+use super::{Exit, Flags, flags, output};
 use crate::base::verdict::Verdict;
 use crate::compare::{self, Rule, Stated};
 use crate::report::Format;
@@ -19,6 +19,7 @@ use crate::report::terminal::{failure, style};
   judge compare 01.out mine.txt --compare contains --ignore-case
   ./sol < 01.in | judge compare 01.out -
   judge compare 01.ans mine.txt --icpc='case_sensitive float_tolerance 1e-6'")]
+#[command(args = flags::of(&[flags::COMPARISON]), arg = flags::table_or_json())]
 pub struct Args {
     expected: PathBuf,
     /// A file, or - for stdin
@@ -70,7 +71,7 @@ impl Args {
             }
             output::print(&out)?;
         }
-        Ok(if verdict == Verdict::Ac { Exit::Success } else { Exit::Failure })
+        Ok(Exit::of_verdict(verdict))
     }
 }
 

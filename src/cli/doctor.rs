@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::progress::Progress;
 use super::session::Session;
-use super::{Exit, Flags, output};
+use super::{Exit, Flags, flags, output};
 use crate::base::message::Message;
 use crate::engine::Engine;
 use crate::report::Format;
@@ -20,6 +20,7 @@ use crate::workflow::doctor::{Checkup, Health, check_languages};
 #[command(after_help = "Examples:
   judge doctor
   judge doctor --sandbox basic")]
+#[command(args = flags::of(&[&["config", "jobs", "sandbox"]]), arg = flags::table_or_json())]
 pub struct Args {}
 
 impl Args {
@@ -47,11 +48,7 @@ impl Args {
         } else {
             output::print(&draw(&engine, &shortfalls, &checkups, flags.level().is_some()))?;
         }
-        Ok(if checkups.iter().any(|it| it.status == Health::Broken) {
-            Exit::Error
-        } else {
-            Exit::Success
-        })
+        Ok(Exit::error_if(checkups.iter().any(|it| it.status == Health::Broken)))
     }
 }
 
@@ -68,28 +65,18 @@ fn draw(
         Level::None => "limits only, so judge nothing that you would not run yourself",
     };
     let why = if was_chosen { "as asked" } else { "the best that works here" };
-    paragraph(
-        &mut out,
-        (BOLD, "Sandbox  "),
-        &format!("{}, {why}: {made_of}", engine.level()),
-        width,
-    );
+    let mut say = |lead, text: &str| paragraph(&mut out, lead, text, width);
+    say((BOLD, "Sandbox  "), &format!("{}, {why}: {made_of}", engine.level()));
     for (level, cause) in engine.levels_passed_over() {
-        paragraph(&mut out, (DIM, "         "), &format!("{level} is unavailable: {cause}"), width);
+        say((DIM, "         "), &format!("{level} is unavailable: {cause}"));
     }
     if shortfalls.is_empty() {
-        paragraph(
-            &mut out,
-            (BOLD, "Limits   "),
-            "the host's own limits leave runs enough room",
-            width,
-        );
+        say((BOLD, "Limits   "), "the host's own limits leave runs enough room");
     }
     for shortfall in shortfalls {
-        let warning = format!("{shortfall}; {}", shortfall.remedy());
-        paragraph(&mut out, (YELLOW.bold(), "Limits   "), &warning, width);
+        say((YELLOW.bold(), "Limits   "), &format!("{shortfall}; {}", shortfall.remedy()));
     }
-    paragraph(&mut out, (BOLD, "Cache    "), &engine.cache_folder().display().to_string(), width);
+    say((BOLD, "Cache    "), &engine.cache_folder().display().to_string());
     out.push('\n');
     let mut grid =
         Grid::new([("Language", Left), ("Id", Left), ("Status", Left), ("Program", Name)]);

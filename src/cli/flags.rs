@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
+use clap::{Arg, ArgAction, ArgMatches, Args, ValueEnum};
 
 use crate::base::text;
 use crate::base::units::{ByteSize, parse_time};
 use crate::compare::{Mode, Stated, Tolerance};
 use crate::engine::Overrides;
+use crate::language::config::Config;
 use crate::problem::TestPattern;
 use crate::record::Shard;
 use crate::report::Format;
@@ -17,127 +18,48 @@ use crate::sandbox::Level;
 
 const MOST_JOBS: i64 = 1024;
 const HEADING: &str = "Shared options";
+/// The output flags come after the others in a help.
+const OUTPUT_PLACE: usize = 100;
+
+/// Some fields of [`Flags`], by name.
+type Group = &'static [&'static str];
+
+pub const SETTINGS: Group = &["encoding", "config"];
+pub const SEARCH: Group = &["problems", "encoding", "config"];
+pub const LIMITS: Group = &["time_limit", "memory_limit"];
+/// With [`SEARCH`] and [`LIMITS`], all that it takes to run a problem's programs.
+const HOST: Group = &["output_limit", "jobs", "sandbox"];
+pub const COMPARISON: Group = &["compare", "tolerance", "ignore_case"];
+pub const FILTER: Group = &["test"];
 
 /// What the shared flags ask for. One that the command does not take has its default.
-#[derive(Clone, Default)]
-pub struct Flags {
-    pub problems: Vec<PathBuf>,
-    pub encoding: Option<String>,
-    pub config: Option<PathBuf>,
-    pub time_limit: Option<Duration>,
-    pub memory_limit: Option<ByteSize>,
-    pub output_limit: Option<ByteSize>,
-    pub jobs: Option<u16>,
-    pub sandbox: Option<SandboxChoice>,
-    pub comparison: Comparison,
-    pub test: Vec<TestPattern>,
-    pub fail_fast: bool,
-    pub shard: Option<Shard>,
-    pub format: Format,
-    pub report: Vec<(Format, PathBuf)>,
-}
-
-// No group has a doc comment, which clap would take for the description of the command.
-
 #[derive(Args)]
 #[command(next_help_heading = HEADING)]
-pub struct Settings {
+pub struct Flags {
+    /// One problem, or any folder above problems; repeatable
+    #[arg(short, long, value_name = "PATH")]
+    pub problems: Vec<PathBuf>,
     /// The code page of sources, rosters and names in zip files that are not UTF-8: euc-kr, gbk
     #[arg(long, value_name = "LABEL")]
-    encoding: Option<String>,
-    #[command(flatten)]
-    file: ConfigFile,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct ConfigFile {
+    pub encoding: Option<String>,
     /// Settings to use in place of ./config.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Search {
-    /// One problem, or any folder above problems; repeatable
-    #[arg(short, long, value_name = "PATH")]
-    problems: Vec<PathBuf>,
-    #[command(flatten)]
-    settings: Settings,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Limited {
-    #[command(flatten)]
-    search: Search,
     /// CPU time for each test: 1s, 1.5s, 500ms
     #[arg(short, long, value_name = "TIME", value_parser = parse_time)]
     time_limit: Option<Duration>,
     /// Peak memory for each test: 256MB, 1g
     #[arg(short, long, value_name = "SIZE")]
     memory_limit: Option<ByteSize>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Running {
-    #[command(flatten)]
-    limited: Limited,
     /// Output for each test [default: 64MB, or twice the answer]
     #[arg(long, value_name = "SIZE")]
     output_limit: Option<ByteSize>,
-    #[command(flatten)]
-    host: Host,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Checking {
-    #[command(flatten)]
-    running: Running,
-    #[command(flatten)]
-    comparison: Comparison,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Judging {
-    #[command(flatten)]
-    checking: Checking,
-    #[command(flatten)]
-    filter: Filter,
-    /// Skip a submission's tests after its first failure
-    #[arg(long)]
-    fail_fast: bool,
-    #[command(flatten)]
-    part: Part,
-    #[command(flatten)]
-    reports: Reports<true>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Host {
     /// Programs to run at once [default: the number of cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_JOBS))]
     jobs: Option<u16>,
-    #[command(flatten)]
-    isolation: Isolation,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Isolation {
     /// How strongly to isolate programs [default: auto]
     #[arg(long, value_name = "LEVEL", ignore_case = true)]
-    pub sandbox: Option<SandboxChoice>,
-}
-
-#[derive(Args, Clone, Copy, Default)]
-#[command(next_help_heading = HEADING)]
-pub struct Comparison {
+    sandbox: Option<SandboxChoice>,
     /// lines (the default), tokens, exact, unordered, numbers, contains or regex
     #[arg(long, value_name = "MODE")]
     compare: Option<Mode>,
@@ -147,62 +69,120 @@ pub struct Comparison {
     /// Take capital and small letters for the same
     #[arg(long)]
     ignore_case: bool,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Filter {
     /// Only the tests whose names match; repeatable
     #[arg(long, value_name = "GLOB")]
     pub test: Vec<TestPattern>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Part {
+    /// Skip a submission's tests after its first failure
+    #[arg(long)]
+    pub fail_fast: bool,
     /// Do only part I of N of the work, from 1; `judge report` merges the parts
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
-}
-
-// For a command that writes no record. It prints a table or JSON, and CSV if `CSV` holds.
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Printing<const CSV: bool = false> {
-    /// What to print on stdout
-    #[arg(long, default_value = "table", ignore_case = true)]
-    #[arg(value_parser = formats(|it| matches!(it, Format::Table | Format::Json) || CSV && it == Format::Csv))]
+    #[arg(skip)]
     pub format: Format,
+    #[arg(skip)]
+    pub report: Vec<(Format, PathBuf)>,
 }
 
-// For a command that writes a record. Gradescope's format needs one with `SCORES` of submissions.
-#[derive(Args)]
-#[command(next_help_heading = HEADING)]
-pub struct Reports<const SCORES: bool> {
-    /// What to print on stdout
-    #[arg(long, default_value = "table", ignore_case = true, value_parser = formats(Self::takes))]
-    format: Format,
-    /// Also write the results to a file; repeatable
-    #[arg(long, value_name = "FORMAT=FILE", value_parser = Self::parse_report)]
-    report: Vec<(Format, PathBuf)>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum SandboxChoice {
+#[derive(Clone, Copy, ValueEnum)]
+enum SandboxChoice {
     Auto,
     Full,
     Basic,
     None,
 }
 
+/// The flags of these groups. A command is given only those that it obeys.
+pub fn of(groups: &[Group]) -> Vec<Arg> {
+    let (all, names) = (Flags::augment_args(clap::Command::new("judge")), groups.concat());
+    all.get_arguments().filter(|it| names.contains(&it.get_id().as_str())).cloned().collect()
+}
+
+/// For a command that runs a problem's programs.
+pub fn running(others: &[Group]) -> Vec<Arg> {
+    of(&[&[SEARCH, LIMITS, HOST], others].concat())
+}
+
+/// Every shared flag.
+pub fn judging() -> Vec<Arg> {
+    [running(&[COMPARISON, FILTER, &["fail_fast", "shard"]]), reports(|_| true)].concat()
+}
+
+/// For a command that writes no record.
+pub fn table_or_json() -> Arg {
+    format(|it| matches!(it, Format::Table | Format::Json))
+}
+
+/// Gradescope's format needs a record with the scores of submissions.
+pub fn needs_no_scores(format: Format) -> bool {
+    format != Format::Gradescope
+}
+
+pub fn format(is_taken: fn(Format) -> bool) -> Arg {
+    let names = PossibleValuesParser::new(format_names(is_taken));
+    output_flag("format", "FORMAT", "What to print on stdout")
+        .default_value("table")
+        .ignore_case(true)
+        .value_parser(names.try_map(|name| Format::from_str(&name, true)))
+}
+
+/// For a command that writes a record.
+pub fn reports(is_taken: fn(Format) -> bool) -> Vec<Arg> {
+    let parse = move |text: &str| -> Result<(Format, PathBuf), String> {
+        let (name, file) = (text.split_once('=').filter(|(_, file)| !file.is_empty()))
+            .ok_or("write a format and a file, such as json=results.json")?;
+        let format = Format::from_str(name, true).ok().filter(|&it| is_taken(it));
+        let names = format_names(is_taken).map(|it| it.get_name().to_owned());
+        Ok((format.ok_or_else(|| format!("the formats are {}", text::list(names)))?, file.into()))
+    };
+    let report =
+        output_flag("report", "FORMAT=FILE", "Also write the results to a file; repeatable");
+    vec![format(is_taken), report.action(ArgAction::Append).value_parser(parse)]
+}
+
+fn output_flag(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+    let flag = Arg::new(name).long(name).value_name(value).help(help);
+    flag.help_heading(HEADING).display_order(OUTPUT_PLACE)
+}
+
 impl Flags {
+    /// Clap's own reader needs every flag to be defined.
+    pub fn read(matches: &ArgMatches) -> Self {
+        fn all<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Vec<T> {
+            let given = matches.try_contains_id(name).is_ok().then(|| matches.get_many(name));
+            given.flatten().into_iter().flatten().cloned().collect()
+        }
+        Self {
+            problems: all(matches, "problems"),
+            encoding: all(matches, "encoding").pop(),
+            config: all(matches, "config").pop(),
+            time_limit: all(matches, "time_limit").pop(),
+            memory_limit: all(matches, "memory_limit").pop(),
+            output_limit: all(matches, "output_limit").pop(),
+            jobs: all(matches, "jobs").pop(),
+            sandbox: all(matches, "sandbox").pop(),
+            compare: all(matches, "compare").pop(),
+            tolerance: all(matches, "tolerance").pop(),
+            ignore_case: all(matches, "ignore_case").contains(&true),
+            test: all(matches, "test"),
+            fail_fast: all(matches, "fail_fast").contains(&true),
+            shard: all(matches, "shard").pop(),
+            format: all(matches, "format").pop().unwrap_or_default(),
+            report: all(matches, "report"),
+        }
+    }
+
+    pub fn config_file(&self) -> Option<PathBuf> {
+        self.config.clone().or_else(Config::find)
+    }
+
     pub fn overrides(&self) -> Overrides {
         let Self { time_limit, memory_limit, output_limit, .. } = *self;
         Overrides { time_limit, memory_limit, output_limit, comparison: self.comparison() }
     }
 
     pub fn comparison(&self) -> Stated {
-        let Comparison { compare, tolerance, ignore_case } = self.comparison;
+        let Self { compare, tolerance, ignore_case, .. } = *self;
         Stated { mode: compare, tolerance, ignore_case: ignore_case.then_some(true) }
     }
 
@@ -224,74 +204,7 @@ impl Flags {
     }
 }
 
-impl Settings {
-    pub fn flags(self) -> Flags {
-        Flags { encoding: self.encoding, config: self.file.config, ..Flags::default() }
-    }
-}
-
-impl Search {
-    pub fn flags(self) -> Flags {
-        Flags { problems: self.problems, ..self.settings.flags() }
-    }
-}
-
-impl Limited {
-    pub fn flags(self) -> Flags {
-        let Self { search, time_limit, memory_limit } = self;
-        Flags { time_limit, memory_limit, ..search.flags() }
-    }
-}
-
-impl Running {
-    pub fn flags(self) -> Flags {
-        self.host.with(Flags { output_limit: self.output_limit, ..self.limited.flags() })
-    }
-}
-
-impl Checking {
-    pub fn flags(self) -> Flags {
-        Flags { comparison: self.comparison, ..self.running.flags() }
-    }
-}
-
-impl Judging {
-    pub fn flags(self) -> Flags {
-        let Self { checking, filter: Filter { test }, fail_fast, part: Part { shard }, reports } =
-            self;
-        reports.with(Flags { test, fail_fast, shard, ..checking.flags() })
-    }
-}
-
-impl Host {
-    pub fn with(self, others: Flags) -> Flags {
-        Flags { jobs: self.jobs, sandbox: self.isolation.sandbox, ..others }
-    }
-}
-
-impl<const SCORES: bool> Reports<SCORES> {
-    pub fn with(self, others: Flags) -> Flags {
-        Flags { format: self.format, report: self.report, ..others }
-    }
-
-    fn takes(format: Format) -> bool {
-        SCORES || format != Format::Gradescope
-    }
-
-    fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
-        let (name, file) = (text.split_once('=').filter(|(_, file)| !file.is_empty()))
-            .ok_or("write a format and a file, such as json=results.json")?;
-        let format = Format::from_str(name, true).ok().filter(|&it| Self::takes(it));
-        let names = format_names(Self::takes).map(|it| it.get_name().to_owned());
-        Ok((format.ok_or_else(|| format!("the formats are {}", text::list(names)))?, file.into()))
-    }
-}
-
 fn format_names(is_taken: fn(Format) -> bool) -> impl Iterator<Item = PossibleValue> {
     let taken = Format::value_variants().iter().filter(move |&&format| is_taken(format));
     taken.filter_map(Format::to_possible_value)
-}
-
-fn formats(is_taken: fn(Format) -> bool) -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(format_names(is_taken)).try_map(|name| Format::from_str(&name, true))
 }

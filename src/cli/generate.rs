@@ -1,10 +1,9 @@
 //! `judge generate`
 
 use super::session::Session;
-use super::{Exit, Flags, output};
+use super::{Exit, Flags, flags, output};
 use crate::base::failure::Blame;
 use crate::base::text::count;
-use crate::report::inert;
 use crate::workflow::generate::generate;
 
 /// Write the generated tests and their answers into each problem's folder
@@ -14,6 +13,7 @@ use crate::workflow::generate::generate;
   judge generate --check
 
 Other commands generate what they need into the cache, so the files are only for you and for other tools.")]
+#[command(args = flags::running(&[flags::FILTER]))]
 pub struct Args {
     /// Write nothing; fail if a test is not reproducible, or differs from its files on disk
     #[arg(long)]
@@ -31,10 +31,7 @@ impl Args {
             let outcome = generate(&engine, package, &selection, self.check)?;
             for (verb, paths) in [("wrote", &outcome.written), ("removed", &outcome.removed)] {
                 for path in paths {
-                    output::print(&format!(
-                        "{verb} {}\n",
-                        inert::line(&path.display().to_string())
-                    ))?;
+                    output::line(&format!("{verb} {}", path.display()))?;
                 }
             }
             output::findings(&outcome.findings);

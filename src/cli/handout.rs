@@ -6,18 +6,18 @@ use serde_json::json;
 
 use super::progress::Progress;
 use super::session::Session;
-use super::{Exit, Flags, output};
+use super::{Exit, Flags, flags, output};
 use crate::base::text::{self, count};
-use crate::language::config::Config;
 use crate::record::FORMAT;
 use crate::report::{Format, inert};
-use crate::workflow::handout::{self, Contents, Kit, Lack};
+use crate::workflow::handout::{self, Contents, Lack, Options};
 
 /// Pack what students may have: statements, visible tests, limits and settings
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   judge handout --out lab2.zip
   judge handout -p problems/maze --with-checkers --out maze.zip")]
+#[command(args = flags::running(&[flags::COMPARISON]), arg = flags::table_or_json())]
 pub struct Args {
     /// The zip file to write
     #[arg(long, value_name = "ZIP")]
@@ -33,23 +33,25 @@ impl Args {
         let session = Session::new(flags)?;
         let packages = session.problems()?;
         let engine = session.engine(&packages, [])?;
-        let config = flags.config.clone().or_else(Config::find);
-        let mut kit = Kit::new(config.as_deref(), self.with_checkers)?;
+        let options = Options {
+            out: &self.out,
+            config: flags.config_file(),
+            with_checkers: self.with_checkers,
+            overrides: flags.overrides(),
+        };
         let mut findings = Vec::new();
-        let added =
-            kit.add_all(&engine, &packages, flags.overrides(), &Progress::new(), &mut findings);
+        let written = handout::write(&engine, &packages, &options, &Progress::new(), &mut findings);
         output::findings(&findings);
-        added?;
-        kit.save(&self.out)?;
-        kit.problems.iter().for_each(|problem| self.warn_of_gaps(problem));
+        let problems = written?;
+        problems.iter().for_each(|problem| self.warn_of_gaps(problem));
         let path = self.out.display().to_string();
         if flags.format == Format::Json {
-            let handout = json!({ "path": path, "problems": kit.problems });
+            let handout = json!({ "path": path, "problems": problems });
             output::print_json(
                 &json!({ "format": FORMAT, "handout": handout, "findings": findings }),
             )?;
         } else {
-            let listing: String = kit.problems.iter().map(describe).collect();
+            let listing: String = problems.iter().map(describe).collect();
             output::print(&format!("{listing}wrote {}\n", inert::line(&path)))?;
         }
         Ok(Exit::Success)

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::output::{self, Outputs};
 use super::progress::Progress;
 use super::session::Session;
-use super::{Exit, Flags};
+use super::{Exit, Flags, flags};
 use crate::base::finding::FindingCode;
 use crate::base::units::parse_time;
 use crate::class::intake::Pattern;
@@ -23,6 +23,8 @@ use crate::workflow::harden::{self, Options};
   judge harden -p problems/sum --budget 2min --save new-tests
 
 It exits 1 if it found a missing test. It changes no test and no grade; only --save writes.")]
+#[command(args = flags::running(&[flags::COMPARISON]))]
+#[command(args = flags::reports(flags::needs_no_scores))]
 pub struct Args {
     /// Students' work, as for `judge grade`. Without it, only solutions and mutants are tried
     #[arg(value_name = "CLASS")]

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::session::Session;
-use super::{Exit, Flags, output};
+use super::{Exit, Flags, flags, output};
 use crate::base::finding::Scope;
 use crate::base::units::{ByteSize, show_time};
 use crate::engine::Resolved;
@@ -20,6 +20,8 @@ use crate::report::terminal::style::{BOLD, DIM, RED};
   judge list
   judge list -p problems/boj-1981 --tests
   judge list --format json")]
+#[command(args = flags::of(&[flags::SEARCH, flags::LIMITS, flags::COMPARISON, flags::FILTER]))]
+#[command(arg = flags::table_or_json())]
 pub struct Args {
     /// Also list each test and its files, as is done for a single problem
     #[arg(long)]
@@ -53,7 +55,7 @@ impl Args {
             _ => output::print(&self.table(&problems))?,
         }
         output::findings(findings);
-        Ok(if problems.iter().all(Resolved::is_sound) { Exit::Success } else { Exit::Error })
+        Ok(Exit::error_if(!problems.iter().all(Resolved::is_sound)))
     }
 
     fn table(&self, all: &[Resolved]) -> String {

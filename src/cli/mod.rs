@@ -38,164 +38,65 @@ use clap::Parser;
 
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
+use crate::base::verdict::Verdict;
 use crate::compile::{CHECKTESTDATA_COMMAND, GENERATE_COMMAND, VALIDATE_COMMAND};
 use crate::sandbox;
-use flags::*;
+use flags::Flags;
 
-// Each command with the shared flags that it obeys. Defining them all would take a tenth of a
-// small run, so only the one that is asked for is defined.
+// Defining every command would take a tenth of a small run, so only the one that is asked for is.
 /// Turns problem folders and submissions into a verdict table, sandboxed, without root.
 ///
 /// With no command, it is `judge run`, so `judge sol.cpp` judges that file.
 #[derive(Parser)]
 #[command(name = "judge", version, max_term_width = 100, defer = true)]
-#[rustfmt::skip]
 enum Command {
-    Run {
-        #[command(flatten)] args: run::Args,
-        #[command(flatten)] judging: Judging,
-    },
-    Add {
-        #[command(flatten)] args: add::Args,
-        #[command(flatten)] running: Running,
-        #[command(flatten)] printing: Printing,
-    },
-    Stress {
-        #[command(flatten)] args: stress::Args,
-        #[command(flatten)] checking: Checking,
-        #[command(flatten)] filter: Filter,
-        #[command(flatten)] reports: Reports<true>,
-    },
-    Compare {
-        #[command(flatten)] args: compare::Args,
-        #[command(flatten)] comparison: Comparison,
-        #[command(flatten)] printing: Printing,
-    },
+    Grade(grade::Args),
+    Report(report::Args),
+    Similar(similar::Args),
+    Handout(handout::Args),
+    Autograder(autograder::Args),
+    Gradescope(grade::gradescope::Args),
+    Run(run::Args),
+    Add(add::Args),
+    Stress(stress::Args),
+    Compare(compare::Args),
     Listen(listen::Args),
     Solve(solve::Args),
-    Grade {
-        #[command(flatten)] args: grade::Args,
-        #[command(flatten)] judging: Judging,
-    },
-    Report {
-        #[command(flatten)] args: report::Args,
-        #[command(flatten)] settings: Settings,
-        #[command(flatten)] reports: Reports<true>,
-    },
-    Similar {
-        #[command(flatten)] args: similar::Args,
-        #[command(flatten)] search: Search,
-        #[command(flatten)] printing: Printing<true>,
-    },
-    Handout {
-        #[command(flatten)] args: handout::Args,
-        #[command(flatten)] checking: Checking,
-        #[command(flatten)] printing: Printing,
-    },
-    Autograder {
-        #[command(flatten)] args: autograder::Args,
-        #[command(flatten)] search: Search,
-        #[command(flatten)] isolation: Isolation,
-        #[command(flatten)] printing: Printing,
-    },
-    Gradescope {
-        #[command(flatten)] args: grade::gradescope::Args,
-        #[command(flatten)] checking: Checking,
-        #[command(flatten)] reports: Reports<true>,
-    },
-    New {
-        #[command(flatten)] args: new::Args,
-        #[command(flatten)] printing: Printing,
-    },
-    Verify {
-        #[command(flatten)] args: verify::Args,
-        #[command(flatten)] checking: Checking,
-        #[command(flatten)] filter: Filter,
-        #[command(flatten)] part: Part,
-        #[command(flatten)] reports: Reports<false>,
-    },
-    Harden {
-        #[command(flatten)] args: harden::Args,
-        #[command(flatten)] checking: Checking,
-        #[command(flatten)] reports: Reports<false>,
-    },
-    Generate {
-        #[command(flatten)] args: generate::Args,
-        #[command(flatten)] running: Running,
-        #[command(flatten)] filter: Filter,
-    },
-    Answers {
-        #[command(flatten)] args: answers::Args,
-        #[command(flatten)] running: Running,
-        #[command(flatten)] filter: Filter,
-    },
+    New(new::Args),
+    Verify(verify::Args),
+    Harden(harden::Args),
+    Generate(generate::Args),
+    Answers(answers::Args),
     Init(init::Args),
-    List {
-        #[command(flatten)] args: list::Args,
-        #[command(flatten)] limited: Limited,
-        #[command(flatten)] comparison: Comparison,
-        #[command(flatten)] filter: Filter,
-        #[command(flatten)] printing: Printing,
-    },
-    Doctor {
-        #[command(flatten)] args: doctor::Args,
-        #[command(flatten)] file: ConfigFile,
-        #[command(flatten)] host: Host,
-        #[command(flatten)] printing: Printing,
-    },
+    List(list::Args),
+    Doctor(doctor::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
 }
 
 impl Command {
-    fn run(self) -> anyhow::Result<Exit> {
+    fn run(self, flags: &Flags) -> anyhow::Result<Exit> {
         match self {
-            Self::Run { args, judging } => args.run(&judging.flags()),
-            Self::Add { args, running, printing: Printing { format } } => {
-                args.run(&Flags { format, ..running.flags() })
-            }
-            Self::Stress { args, checking, filter: Filter { test }, reports } => {
-                args.run(&reports.with(Flags { test, ..checking.flags() }))
-            }
-            Self::Compare { args, comparison, printing: Printing { format } } => {
-                args.run(&Flags { comparison, format, ..Flags::default() })
-            }
+            Self::Grade(args) => args.run(flags),
+            Self::Report(args) => args.run(flags),
+            Self::Similar(args) => args.run(flags),
+            Self::Handout(args) => args.run(flags),
+            Self::Autograder(args) => args.run(flags),
+            Self::Gradescope(args) => args.run(flags),
+            Self::Run(args) => args.run(flags),
+            Self::Add(args) => args.run(flags),
+            Self::Stress(args) => args.run(flags),
+            Self::Compare(args) => args.run(flags),
             Self::Listen(args) => args.run(),
             Self::Solve(args) => args.run(),
-            Self::Grade { args, judging } => args.run(&judging.flags()),
-            Self::Report { args, settings, reports } => args.run(&reports.with(settings.flags())),
-            Self::Similar { args, search, printing: Printing { format } } => {
-                args.run(&Flags { format, ..search.flags() })
-            }
-            Self::Handout { args, checking, printing: Printing { format } } => {
-                args.run(&Flags { format, ..checking.flags() })
-            }
-            Self::Autograder { args, search, isolation, printing: Printing { format } } => {
-                args.run(&Flags { sandbox: isolation.sandbox, format, ..search.flags() })
-            }
-            Self::Gradescope { args, checking, reports } => {
-                args.run(&reports.with(checking.flags()))
-            }
-            Self::New { args, printing: Printing { format } } => {
-                args.run(&Flags { format, ..Flags::default() })
-            }
-            Self::Verify { args, checking, filter: Filter { test }, part, reports } => {
-                args.run(&reports.with(Flags { test, shard: part.shard, ..checking.flags() }))
-            }
-            Self::Harden { args, checking, reports } => args.run(&reports.with(checking.flags())),
-            Self::Generate { args, running, filter: Filter { test } } => {
-                args.run(&Flags { test, ..running.flags() })
-            }
-            Self::Answers { args, running, filter: Filter { test } } => {
-                args.run(&Flags { test, ..running.flags() })
-            }
+            Self::New(args) => args.run(flags),
+            Self::Verify(args) => args.run(flags),
+            Self::Harden(args) => args.run(flags),
+            Self::Generate(args) => args.run(flags),
+            Self::Answers(args) => args.run(flags),
             Self::Init(args) => args.run(),
-            Self::List { args, limited, comparison, filter, printing: Printing { format } } => {
-                args.run(&Flags { comparison, test: filter.test, format, ..limited.flags() })
-            }
-            Self::Doctor { args, file, host, printing: Printing { format } } => {
-                args.run(&host.with(Flags { config: file.config, format, ..Flags::default() }))
-            }
+            Self::List(args) => args.run(flags),
+            Self::Doctor(args) => args.run(flags),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),
         }
@@ -223,6 +124,20 @@ enum Exit {
     Interrupted = 130,
 }
 
+impl Exit {
+    fn of_verdict(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Ac => Self::Success,
+            Verdict::Je => Self::Error,
+            _ => Self::Failure,
+        }
+    }
+
+    fn error_if(has_failed: bool) -> Self {
+        if has_failed { Self::Error } else { Self::Success }
+    }
+}
+
 /// The `judge` binary.
 pub fn main() -> ExitCode {
     // A supervisor has to stay small, so it comes before even the parsing of arguments.
@@ -244,7 +159,8 @@ fn parse_and_run() -> anyhow::Result<Exit> {
     let words: Vec<_> = std::env::args_os().collect();
     let first = words.get(1).and_then(|word| word.to_str()).unwrap_or_default();
     if !<Internal as clap::Subcommand>::has_subcommand(first) {
-        return usage::parse(words).run();
+        let (command, flags) = usage::parse(words);
+        return command.run(&flags);
     }
     match Internal::parse_from(words) {
         Internal::Validate(args) => args.run(),

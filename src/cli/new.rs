@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Exit, Flags, output};
+use super::{Exit, Flags, flags, output};
 use crate::problem::Source;
 use crate::problem::scaffold::Kind;
 use crate::record::FORMAT;
@@ -16,6 +16,7 @@ use crate::workflow::scaffold;
 #[command(after_help = "Examples:
   judge new problems/primes --language python
   judge new guess --kind interactive --language cpp && judge verify -p guess --strict")]
+#[command(arg = flags::table_or_json())]
 pub struct Args {
     /// The problem's folder, which must be new or empty
     name: PathBuf,

@@ -2,34 +2,26 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::PathBuf;
 
 use anyhow::Context;
 
 use super::{Exit, Flags};
 use crate::base::finding::Finding;
 use crate::base::message::Remarks;
-use crate::base::verdict::Verdict;
 use crate::class::gradebook::Gradebook;
 use crate::record::Record;
 use crate::report::terminal::style::{CYAN, RED, YELLOW, paragraph};
-use crate::report::{Format, terminal};
+use crate::report::{Format, inert, terminal};
 
 pub const REMARKS: Remarks = Remarks { note, warn };
 const DEFAULT_WIDTH: usize = 80;
 
-/// Writes the results in a format, for a terminal of some width.
-type Draw<'a> = &'a dyn Fn(Format, usize, &mut dyn Write) -> io::Result<()>;
-
 /// Stdout and the files of `--report`.
-pub struct Outputs {
-    format: Format,
-    files: Vec<(Format, PathBuf)>,
-}
+pub struct Outputs<'a>(&'a Flags);
 
-impl Outputs {
+impl<'a> Outputs<'a> {
     /// Tries each file now, so that a bad path fails before the slow work. None is emptied yet.
-    pub fn open(flags: &Flags) -> anyhow::Result<Self> {
+    pub fn open(flags: &'a Flags) -> anyhow::Result<Self> {
         for (_, path) in &flags.report {
             let was_there = path.symlink_metadata().is_ok();
             let opened = File::options().append(true).create(true).open(path);
@@ -38,7 +30,7 @@ impl Outputs {
                 std::fs::remove_file(path)?;
             }
         }
-        Ok(Self { format: flags.format, files: flags.report.clone() })
+        Ok(Self(flags))
     }
 
     pub fn write(&self, record: &Record) -> anyhow::Result<()> {
@@ -46,43 +38,43 @@ impl Outputs {
     }
 
     pub fn write_grades(&self, book: &Gradebook) -> anyhow::Result<()> {
-        self.write_with(book.record, &|format, width, out| format.write(book, width, out))
-    }
-
-    /// For a command that draws some formats of `record` in its own way.
-    pub fn write_with(&self, record: &Record, draw: Draw) -> anyhow::Result<()> {
-        for (format, path) in &self.files {
-            format.check(record)?;
-            let written = File::create(path).and_then(|file| write_plainly(*format, draw, file));
+        let Flags { format, report, .. } = self.0;
+        for (format, path) in report {
+            format.check(book.record)?;
+            let written = File::create(path).and_then(|file| write_plainly(*format, book, file));
             written.with_context(|| format!("cannot write the report {}", path.display()))?;
         }
-        if self.format == Format::Github
+        if *format == Format::Github
             && let Some(summary) =
                 std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
         {
             let opened = File::options().append(true).create(true).open(&summary);
-            let written = opened.and_then(|file| write_plainly(Format::Markdown, draw, file));
+            let written = opened.and_then(|file| write_plainly(Format::Markdown, book, file));
             written
                 .with_context(|| format!("cannot write the job summary {}", summary.display()))?;
         }
-        self.format.check(record)?;
-        match self.format {
+        format.check(book.record)?;
+        match *format {
             Format::Table => {
                 let mut table = Vec::new();
-                draw(Format::Table, width(), &mut table)?;
+                Format::Table.write(book, width(), &mut table)?;
                 print(&String::from_utf8_lossy(&table))
             }
-            format => ignore_closed_pipe(write_plainly(format, draw, io::stdout().lock())),
+            format => ignore_closed_pipe(write_plainly(format, book, io::stdout().lock())),
         }
     }
 }
 
-fn write_plainly(format: Format, draw: Draw, out: impl Write + 'static) -> io::Result<()> {
+fn write_plainly(format: Format, book: &Gradebook, out: impl Write + 'static) -> io::Result<()> {
     let mut out = BufWriter::new(out);
     if format == Format::Table {
-        draw(format, DEFAULT_WIDTH, &mut anstream::StripStream::new(&mut out as &mut dyn Write))?;
+        format.write(
+            book,
+            DEFAULT_WIDTH,
+            &mut anstream::StripStream::new(&mut out as &mut dyn Write),
+        )?;
     } else {
-        draw(format, DEFAULT_WIDTH, &mut out)?;
+        format.write(book, DEFAULT_WIDTH, &mut out)?;
     }
     out.flush()
 }
@@ -99,6 +91,11 @@ fn ignore_closed_pipe(result: io::Result<()>) -> anyhow::Result<()> {
 pub fn print(text: &str) -> anyhow::Result<()> {
     let mut out = anstream::stdout().lock();
     ignore_closed_pipe(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+/// Prints one line, which may hold a user's text.
+pub fn line(text: &str) -> anyhow::Result<()> {
+    print(&(inert::line(text) + "\n"))
 }
 
 /// Writes what may be long to stdout, as it is made.
@@ -155,11 +152,8 @@ pub fn width() -> usize {
 
 /// The exit code of a command that judges submissions.
 pub fn exit_for(record: &Record) -> Exit {
-    let of_results = record.results.iter().map(|result| match result.verdict {
-        Some(Verdict::Ac) => Exit::Success,
-        Some(Verdict::Je) => Exit::Error,
-        _ => Exit::Failure,
-    });
+    let of_results =
+        record.results.iter().map(|it| it.verdict.map_or(Exit::Failure, Exit::of_verdict));
     let of_findings = record.findings.iter().filter(|it| it.is_error()).map(|_| Exit::Error);
     of_results.chain(of_findings).max().unwrap_or(Exit::Success)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::class::PolicyFlags;
 use super::output::{self, Outputs};
-use super::{Exit, Flags};
+use super::{Exit, Flags, flags};
 use crate::class::redraw::redraw;
 use crate::language::config::Config;
 use crate::record::{ResultsFolder, Workflow};
@@ -17,6 +17,7 @@ use crate::report::{self, Format};
   judge report graded --decisions decisions.csv --out graded
   judge report results.json --format html > report.html
   judge report shard-*.json --out graded")]
+#[command(args = flags::of(&[flags::SETTINGS]), args = flags::reports(|_| true))]
 pub struct Args {
     /// What --format json wrote, or a folder with a results.json
     #[arg(required = true)]
@@ -34,7 +35,7 @@ impl Args {
         let out = self.out.as_deref().map(ResultsFolder::claim).transpose()?;
         // Settings that are wrong in some other way must not keep old results from being drawn.
         let encoding = || {
-            let config = Config::load(flags.config.clone().or_else(Config::find).as_deref())?;
+            let config = Config::load(flags.config_file().as_deref())?;
             config.encoding(flags.encoding.as_deref()).map_err(anyhow::Error::msg)
         };
         let named = self.policy.files();

@@ -1,7 +1,6 @@
 //! `judge run`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::bail;
 
@@ -9,10 +8,9 @@ use super::output::{self, Outputs};
 use super::programs::{ProgramFlags, words_of};
 use super::progress::Progress;
 use super::session::Session;
-use super::{Exit, Flags, try_input, watch};
+use super::{Exit, Flags, flags, try_input, watch};
 use crate::engine::Tests;
 use crate::problem::Source;
-use crate::record::Record;
 use crate::workflow::run::{self, Options};
 use crate::workflow::watch::Failures;
 
@@ -42,6 +40,7 @@ const NEED_TESTS: [&str; 11] = [
   judge run a.cpp b.java --format json")]
 #[command(mut_arg("language", |it| it.requires("submissions")))]
 #[command(mut_arg("defines", |it| it.requires("submissions")))]
+#[command(args = flags::judging())]
 pub struct Args {
     /// A source file, an executable or a folder of sources
     #[arg(value_name = "SUBMISSION")]
@@ -76,10 +75,7 @@ impl Args {
         if self.watch {
             return watch::run(self, &session, &outputs);
         }
-        let record = self.judge(&session, &Failures::default())?;
-        output::findings(&record.findings);
-        outputs.write(&record)?;
-        Ok(output::exit_for(&record))
+        self.judge(&session, &outputs, &mut Failures::default())
     }
 
     pub(super) fn sources(&self, session: &Session) -> anyhow::Result<Vec<Source>> {
@@ -88,28 +84,29 @@ impl Args {
         files.chain(self.cmd.iter().map(|line| words_of(line).map(Source::Command))).collect()
     }
 
-    pub(super) fn judge(&self, session: &Session, failures: &Failures) -> anyhow::Result<Record> {
+    pub(super) fn judge(
+        &self,
+        session: &Session,
+        outputs: &Outputs,
+        failures: &mut Failures,
+    ) -> anyhow::Result<Exit> {
         let sources = self.sources(session)?;
-        let (packages, chosen) = match sources.is_empty() {
-            true => session.problems().map(|all| (all.clone(), (0..all.len()).collect()))?,
-            false => session.search().problems_for(&sources)?,
-        };
+        let (packages, chosen) = session.search().problems_for(&sources)?;
         let engine =
             session.unconfirmed_engine(&packages, sources.iter().filter_map(Source::path))?;
-        let work = chosen
-            .iter()
-            .enumerate()
-            .map(|(nth, &it)| (Arc::clone(&packages[it]), sources.get(nth).cloned()));
         let options = Options {
             selection: session.selection().needing(Tests::EvenUnanswered.into()),
             debug: self.programs.debug,
             shows_output: self.show,
             fail_fast: session.flags.fail_fast,
             shard: session.flags.shard,
-            first_tests: Some(&|job| failures.of(job)),
+            failures: Some(failures),
         };
-        let record = run::run(&engine, &Vec::from_iter(work), &options, &Progress::new())?;
+        let record = run::run(&engine, &chosen, &sources, &options, &Progress::new())?;
         session.confirm(&engine)?;
-        Ok(record)
+        failures.learn(&record);
+        output::findings(&record.findings);
+        outputs.write(&record)?;
+        Ok(output::exit_for(&record))
     }
 }

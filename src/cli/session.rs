@@ -1,6 +1,6 @@
 //! What every judging command does first: read the settings, find the problems, start the engine.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -26,21 +26,11 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(flags: &'a Flags) -> anyhow::Result<Self> {
-        let config = Config::load(flags.config.clone().or_else(Config::find).as_deref())?;
+        let config = Config::load(flags.config_file().as_deref())?;
         flags.comparison().rule()?;
         let encoding = config.encoding(flags.encoding.as_deref()).map_err(anyhow::Error::msg)?;
-        Ok(Self {
-            flags,
-            config,
-            encoding,
-            cancel: interrupt::on_signal()?,
-            stand_ins: StandIns::default(),
-        })
-    }
-
-    /// The problems of `-p`, or else those in `default`.
-    pub fn problems_or(&self, default: &Path) -> anyhow::Result<Vec<Arc<Package>>> {
-        self.search().problems_or(default)
+        let cancel = interrupt::on_signal()?;
+        Ok(Self { flags, config, encoding, cancel, stand_ins: StandIns::default() })
     }
 
     pub fn search(&self) -> Search<'_> {
@@ -53,7 +43,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn problems(&self) -> anyhow::Result<Vec<Arc<Package>>> {
-        self.problems_or(Path::new("."))
+        self.search().problems_or(Path::new("."))
     }
 
     /// With their unit tests listed, for a command that judges nothing.
@@ -68,12 +58,8 @@ impl<'a> Session<'a> {
 
     /// What the flags ask of each problem.
     pub fn selection(&self) -> Selection {
-        Selection {
-            needs: Default::default(),
-            owner: None,
-            tests: self.flags.test.clone(),
-            overrides: self.flags.overrides(),
-        }
+        let (tests, overrides) = (self.flags.test.clone(), self.flags.overrides());
+        Selection { tests, overrides, ..Selection::default() }
     }
 
     /// An engine whose programs can see neither `problems` nor `private`, such as each other.
@@ -98,7 +84,7 @@ impl<'a> Session<'a> {
         let mut formats =
             self.flags.report.iter().map(|(format, _)| *format).chain([self.flags.format]);
         let setup = Setup {
-            binary: &std::env::current_exe().context("cannot find the judge's own executable")?,
+            binary: &own_binary()?,
             config: self.config.clone(),
             encoding: self.encoding,
             level: self.flags.level(),
@@ -141,6 +127,10 @@ impl<'a> Session<'a> {
         }
         Ok(())
     }
+}
+
+pub fn own_binary() -> anyhow::Result<PathBuf> {
+    std::env::current_exe().context("cannot find the judge's own executable")
 }
 
 /// Each warm slot and each cache entry in use holds a descriptor or two.

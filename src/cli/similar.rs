@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::class::BackgroundFlags;
 use super::session::Session;
-use super::{Exit, Flags, output};
+use super::{Exit, Flags, flags, output};
 use crate::base::text;
 use crate::class::intake::Pattern;
 use crate::class::similar::Listing;
@@ -20,6 +20,8 @@ use crate::report::{self, Format};
   judge similar submissions.zip
   judge similar submissions.zip -p problems --starter handout --earlier 2025.zip
   judge similar handed-in --top 0 --format csv > pairs.csv")]
+#[command(args = flags::of(&[flags::SEARCH]))]
+#[command(arg = flags::format(|it| matches!(it, Format::Table | Format::Json | Format::Csv)))]
 pub struct Args {
     /// A download or a folder, as for `judge grade`
     #[arg(value_name = "CLASS")]

@@ -9,7 +9,7 @@ use super::output::{self, Outputs};
 use super::programs::{ProgramFlags, words_of};
 use super::progress::Progress;
 use super::session::Session;
-use super::{Exit, Flags};
+use super::{Exit, Flags, flags};
 use crate::base::units::parse_time;
 use crate::problem::{Role, Source};
 use crate::record::{Record, Status};
@@ -29,6 +29,8 @@ Examples:
   judge stress sol.cpp --debug --budget 2min --save
   judge stress --cmd 'ruby sol.rb' -p problems/boj-2842 --seed 7 --runs 500"
 )]
+#[command(args = flags::running(&[flags::COMPARISON, flags::FILTER]))]
+#[command(args = flags::reports(|_| true))]
 pub struct Args {
     /// A source file, an executable or a folder of sources
     #[arg(required_unless_present = "cmd")]

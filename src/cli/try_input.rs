@@ -11,14 +11,14 @@ use super::session::Session;
 use super::{Exit, output};
 use crate::base::units::show_time;
 use crate::base::verdict::Verdict;
-use crate::engine::{Case, Job, Observed, Runner, Tests};
-use crate::problem::{Data, Package, Source, Test};
-use crate::record::TestResult;
+use crate::engine::{Case, Observed, Runner};
+use crate::problem::{Data, Package, Source};
 use crate::report::terminal::failure;
 use crate::report::terminal::style::{self, DIM, paint};
 use crate::report::{Format, inert};
+use crate::workflow::run;
 
-const TYPED: &str = "-";
+pub const TYPED: &str = "-";
 
 pub fn run(session: &Session, source: &Source, input: &Path, debug: bool) -> anyhow::Result<Exit> {
     ensure!(
@@ -32,60 +32,27 @@ pub fn run(session: &Session, source: &Source, input: &Path, debug: bool) -> any
     let (packages, package) = session.search().problem_at_hand(source)?;
     let engine = session.engine(&packages, source.path())?;
     let package = package.unwrap_or_else(|| Package::of_flags(&session.stand_ins).into());
-    let selection = session.selection().needing(Tests::None.into());
-    let problem = engine.prepare(&package, &selection, &())?.into_ready(Tests::None)?;
-    let job = Job { debug, ..Job::new(&problem, source.clone()) };
-    let (opened, runner) = engine.open(&job);
-    opened
-        .notes
-        .iter()
-        .filter(|it| !package.notes.contains(it))
-        .for_each(|note| output::note(note));
-    let test = Test::default();
-    let case = problem.extra_case(&test)?;
     let is_json = session.flags.format == Format::Json;
     let uses_files = package.running.input_file.is_some() || package.running.output_file.is_some();
-    let observed = match runner {
-        Err(failure) => {
-            let failed = opened.failed(&failure.unless_interrupted()?);
-            Observed {
-                result: TestResult::new(
-                    "",
-                    failed.verdict.unwrap_or(Verdict::Je),
-                    failed.explanation(),
-                ),
-                output: None,
-                stderr: String::new(),
-            }
-        }
-        Ok(runner) if is_typed && io::stdin().is_terminal() && !is_json && !uses_files => {
-            converse(&runner, case)?
-        }
-        Ok(runner) if is_typed || !input.is_file() => {
-            let mut bytes = Vec::new();
-            if is_typed {
-                io::stdin().read_to_end(&mut bytes)?
-            } else {
-                File::open(input)?.read_to_end(&mut bytes)?
-            };
-            runner.observe(Case { input: Data::Bytes(&bytes), ..case })?
-        }
-        Ok(runner) => runner.observe(Case {
-            input: Data::File { path: input, binary: package.running.binary },
-            ..case
-        })?,
+    let feed = |runner: &Runner, case: Case| {
+        let mut bytes = Vec::new();
+        let input = if is_typed && io::stdin().is_terminal() && !is_json && !uses_files {
+            return converse(runner, case);
+        } else if is_typed {
+            io::stdin().read_to_end(&mut bytes)?;
+            Data::Bytes(&bytes)
+        } else if input.is_file() {
+            Data::File { path: input, binary: package.running.binary }
+        } else {
+            bytes = std::fs::read(input)?;
+            Data::Bytes(&bytes)
+        };
+        Ok(runner.observe(Case { input, ..case })?)
     };
-    let verdict = observed.result.verdict;
-    if is_json {
-        print_json(observed)?
-    } else {
-        print(observed)?
-    }
-    Ok(match verdict {
-        Verdict::Ac => Exit::Success,
-        Verdict::Je => Exit::Error,
-        _ => Exit::Failure,
-    })
+    let observed =
+        run::once(&engine, &package, (source, debug), &session.selection(), &output::note, &feed)?;
+    let exit = Exit::of_verdict(observed.result.verdict);
+    if is_json { print_json(observed) } else { print(observed) }.map(|()| exit)
 }
 
 /// Passes on each line as it is typed, and the output as it comes.

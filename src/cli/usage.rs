@@ -4,15 +4,15 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Args, CommandFactory, FromArgMatches, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Subcommand};
 
-use super::{Command, Judging};
+use super::{Command, Flags, flags};
 use crate::base::text;
 
 /// Each heading of the help, and the first command under it.
 const AUDIENCES: [(&str, &str); 4] = [
-    ("For a contestant", "run"),
     ("For a teacher", "grade"),
+    ("For a contestant", "run"),
     ("For a problem setter", "new"),
     ("For everyone", "init"),
 ];
@@ -26,11 +26,14 @@ Exit codes: 0 all is well, 1 a submission or a check failed, 2 bad usage, bad da
 130 interrupted.";
 
 /// Exits after a mistake, or when help was asked for.
-pub fn parse(mut words: Vec<OsString>) -> Command {
+pub fn parse(mut words: Vec<OsString>) -> (Command, Flags) {
     put_command_first(&mut words);
     let name = words.get(1).and_then(|it| it.to_str()).filter(|it| Command::has_subcommand(it));
     let parser = if name.is_some() { Command::command() } else { with_grouped_help() };
-    let parsed = parser.try_get_matches_from(&words).and_then(|it| Command::from_arg_matches(&it));
+    let parsed = parser.try_get_matches_from(&words).and_then(|matches| {
+        let own = matches.subcommand().map_or(&matches, |(_, own)| own);
+        Ok((Command::from_arg_matches(&matches)?, Flags::read(own)))
+    });
     parsed.unwrap_or_else(|error| with_takers(error, name.unwrap_or_default()).exit())
 }
 
@@ -78,7 +81,8 @@ fn is_spelt(flag: &clap::Arg, word: &str) -> bool {
 
 /// With every command defined, and the flags that may stand before a command's name.
 pub fn all_commands() -> clap::Command {
-    let mut all = Judging::augment_args(Command::command())
+    let mut all = Command::command()
+        .args(flags::judging())
         .after_help(EXAMPLES)
         .disable_help_subcommand(true);
     all.build();

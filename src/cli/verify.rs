@@ -3,7 +3,7 @@
 use super::output::Outputs;
 use super::progress::Progress;
 use super::session::Session;
-use super::{Exit, Flags};
+use super::{Exit, Flags, flags};
 use crate::base::failure::Blame;
 use crate::base::finding::{Finding, Scope};
 use crate::workflow::verify::{Options, verify};
@@ -13,6 +13,8 @@ use crate::workflow::verify::{Options, verify};
 #[command(after_help = "Examples:
   judge verify
   judge verify -p contest --strict --format github --report junit=verify.xml")]
+#[command(args = flags::running(&[flags::COMPARISON, flags::FILTER, &["shard"]]))]
+#[command(args = flags::reports(flags::needs_no_scores))]
 pub struct Args {
     /// Treat warnings as errors, except those that a problem.toml allows
     #[arg(long)]

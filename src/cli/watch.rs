@@ -19,39 +19,24 @@ pub fn run(args: &run::Args, session: &Session, outputs: &Outputs) -> anyhow::Re
     let (stop, mut failures) = (&session.cancel, Failures::default());
     let mut watched = Watched { roots: roots(args, session)?, ..own_output(session.flags) };
     loop {
-        let (before, changed) = watched.until_change(stop, &mut |outdated| match round(
-            args,
-            session,
-            outdated,
-            outputs,
-            &mut failures,
-        ) {
-            Err(error) if is_interruption(&error) || outdated.is_cancelled() => {}
-            ended => {
-                ended.unwrap_or_else(|error| output::complain(&error));
-                output::say(&paint(DIM, "\nwatching for changes; Ctrl-C stops\n"));
-            }
-        })?;
+        let mut round = |outdated: &Cancel| {
+            let config = Config::load(session.flags.config_file().as_deref())?;
+            let session = Session { config, cancel: outdated.clone(), ..session.clone() };
+            args.judge(&session, outputs, &mut failures).map(drop)
+        };
+        let (before, changed) =
+            watched.until_change(stop, &mut |outdated| match round(outdated) {
+                Err(error) if is_interruption(&error) || outdated.is_cancelled() => {}
+                ended => {
+                    ended.unwrap_or_else(|error| output::complain(&error));
+                    output::say(&paint(DIM, "\nwatching for changes; Ctrl-C stops\n"));
+                }
+            })?;
         announce(&changed);
         watched.settle(&before, stop);
         // While a file is missing, the same places are watched for its return.
         watched.roots = roots(args, session).unwrap_or(watched.roots);
     }
-}
-
-fn round(
-    args: &run::Args,
-    session: &Session,
-    outdated: &Cancel,
-    outputs: &Outputs,
-    failures: &mut Failures,
-) -> anyhow::Result<()> {
-    let config = Config::load(config_file(session.flags).as_deref())?;
-    let session = Session { config, cancel: outdated.clone(), ..session.clone() };
-    let record = args.judge(&session, failures)?;
-    failures.learn(&record);
-    output::findings(&record.findings);
-    outputs.write(&record)
 }
 
 fn announce(changed: &Path) {
@@ -61,13 +46,9 @@ fn announce(changed: &Path) {
     output::say(&format!("{}\n{}{name}\n", paint(DIM, &rule), paint(CYAN, "changed: ")));
 }
 
-fn config_file(flags: &Flags) -> Option<PathBuf> {
-    flags.config.clone().or_else(Config::find)
-}
-
 fn roots(args: &run::Args, session: &Session) -> anyhow::Result<Vec<PathBuf>> {
     let (sources, engine) = (args.sources(session)?, session.unconfirmed_engine(&[], [])?);
-    watch::roots(&engine, &session.search(), &sources, config_file(session.flags))
+    watch::roots(&engine, &session.search(), &sources, session.flags.config_file())
 }
 
 /// Reports, the cache and redirected output may all lie in a watched folder.

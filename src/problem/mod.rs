@@ -119,6 +119,11 @@ impl Package {
         !self.checking.checkers.is_empty() || self.checking.interactor.is_some()
     }
 
+    /// Its checkers and its interactor.
+    pub fn checker_sources(&self) -> impl Iterator<Item = &Source> {
+        self.checking.checkers.iter().chain(&self.checking.interactor).map(|it| &it.source)
+    }
+
     /// Its generator, or else a Checktestdata validator, which makes the inputs that it accepts.
     /// Either is called as `PROGRAM SEED SIZE`.
     pub fn input_generator(&self) -> Option<&Source> {

@@ -7,12 +7,13 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::base::parallel::lock;
 use crate::base::store;
 
 const KEY_DIGITS: usize = 32;
@@ -73,7 +74,7 @@ impl Journal {
     pub fn append(&self, key: blake3::Hash, result: &impl Serialize) {
         let line = serde_json::to_string(result)
             .map(|json| format!("{} {json}\n", &key.to_hex()[..KEY_DIGITS]));
-        let mut failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut failure = lock(&self.failure);
         if failure.is_none() {
             *failure = line
                 .map_err(io::Error::from)
@@ -82,24 +83,28 @@ impl Journal {
         }
     }
 
+    fn used(&self) -> impl Iterator<Item = &Line> {
+        self.earlier.values().filter(|line| line.is_used.load(Ordering::Relaxed))
+    }
+
     /// Whether so few of the earlier lines were read that the rest are not worth their room.
     pub fn is_mostly_unused(&self) -> bool {
-        self.earlier.values().filter(|line| line.is_used.load(Ordering::Relaxed)).count() * 5
-            < self.earlier.len()
+        self.used().count() * 5 < self.earlier.len()
     }
 
     /// Tells of a failure to append. After a run that `covers_all` the work, it drops the lines that
     /// had no use.
     pub fn close(&self, covers_all: bool) -> io::Result<()> {
-        if let Some(failure) = self.failure.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(failure) = lock(&self.failure).take() {
             return Err(failure);
         }
-        let used = || self.earlier.values().filter(|line| line.is_used.load(Ordering::Relaxed));
-        if !covers_all || used().map(|line| line.length as u64).sum::<u64>() == self.earlier_bytes {
+        if !covers_all
+            || self.used().map(|line| line.length as u64).sum::<u64>() == self.earlier_bytes
+        {
             return Ok(());
         }
         store::replace(&self.path, |out| {
-            used().try_for_each(|line| out.write_all(&self.bytes_of(line)?))?;
+            self.used().try_for_each(|line| out.write_all(&self.bytes_of(line)?))?;
             let mut appended = File::open(&self.path)?;
             io::Seek::seek(&mut appended, io::SeekFrom::Start(self.earlier_bytes))?;
             io::copy(&mut appended, out).map(drop)

@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::{Class, FORMAT, PolicyFiles, Record, SubmissionResult, Workflow};
-use crate::base::text;
-use crate::base::text::{count, read_bytes};
+use crate::base::text::{self, count, read_bytes};
 use crate::base::units::ByteSize;
 use crate::base::verdict::Verdict;
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Millis;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Stress {
     pub seed: u64,
     /// Up to and including the one that failed.
@@ -20,7 +20,6 @@ pub struct Stress {
     pub saved: Vec<String>,
     pub find: Option<Find>,
     /// The round in which some other program than the submission failed.
-    #[serde(default)]
     pub faulty_round: Option<Round>,
 }
 

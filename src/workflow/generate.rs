@@ -12,8 +12,7 @@ use super::save;
 use crate::base::cancel::Interrupted;
 use crate::base::failure::Failure;
 use crate::base::finding::{Finding, FindingCode};
-use crate::base::paths;
-use crate::base::{store, text};
+use crate::base::{paths, store, text};
 use crate::engine::{Case, Engine, Needs, Ready, Selection, Tests};
 use crate::problem::{Data, Origin, Package};
 

@@ -22,8 +22,10 @@ pub struct Search<'a> {
     pub note: &'a dyn Fn(&str),
 }
 
+type Packages = Vec<Arc<Package>>;
+
 /// All the problems that were discovered, and a submission's own if it has one.
-pub type Found = (Vec<Arc<Package>>, Option<Arc<Package>>);
+pub type Found = (Packages, Option<Arc<Package>>);
 
 impl Search<'_> {
     /// The problems that were named, or else those in `default`.
@@ -35,8 +37,7 @@ impl Search<'_> {
 
     fn problem_for(&self, submission: &Source) -> anyhow::Result<Found> {
         let (problems, chosen) = self.problems_for(std::slice::from_ref(submission))?;
-        let own = chosen.first().map(|&it| Arc::clone(&problems[it]));
-        Ok((problems, own))
+        Ok((problems, chosen.into_iter().next()))
     }
 
     /// For a single run: a sound problem that is at hand lends its limits, its graders and its files.
@@ -78,11 +79,11 @@ impl Search<'_> {
         }
     }
 
-    /// Gives all the problems that were discovered, and an index for each submission.
-    pub fn problems_for(
-        &self,
-        submissions: &[Source],
-    ) -> anyhow::Result<(Vec<Arc<Package>>, Vec<usize>)> {
+    /// Gives all the problems that were discovered, and each submission's own. With no submission, all are chosen.
+    pub fn problems_for(&self, submissions: &[Source]) -> anyhow::Result<(Packages, Packages)> {
+        if submissions.is_empty() {
+            return self.problems_or(Path::new(".")).map(|all| (all.clone(), all));
+        }
         let (mut problems, mut chosen) = (Vec::new(), Vec::new());
         // By the folder searched: where its problems lie among all, and their matcher.
         let mut searched = HashMap::new();
@@ -109,18 +110,14 @@ impl Search<'_> {
             }
             let (range, matcher) = &searched[&folder];
             let stem = path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
-            let is_named = matcher
-                .within(&stem)
-                .iter()
-                .any(|it| !problems[range.start + it].is_of_one_source());
+            let near = &problems[range.clone()];
+            let is_named = matcher.within(&stem).iter().any(|&it| !near[it].is_of_one_source());
             match saved.filter(|_| !is_named) {
                 Some(saved) => {
-                    chosen.push(problems.len());
+                    chosen.push(Arc::clone(&saved));
                     problems.push(saved);
                 }
-                None => chosen.push(
-                    range.start + choose(source, matcher, &problems[range.clone()], self.note)?,
-                ),
+                None => chosen.push(Arc::clone(&near[choose(source, matcher, near, self.note)?])),
             }
         }
         Ok((problems, chosen))

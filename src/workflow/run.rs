@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::watch::Failures;
 use crate::base::cancel::Interrupted;
+use crate::base::verdict::Verdict;
 use crate::engine::shard::Split;
-use crate::engine::{Engine, Job, Needs, Observer, Selection, Stop};
-use crate::problem::{Package, Source};
-use crate::record::{Record, Shard};
-
-/// Gives [`Job::first`].
-type FirstTests<'a> = &'a dyn Fn(&Job) -> Vec<usize>;
+use crate::engine::{Case, Engine, Job, Needs, Observed, Observer, Runner, Selection, Stop, Tests};
+use crate::problem::{Package, Source, Test};
+use crate::record::{Record, Shard, TestResult};
 
 #[derive(Default)]
 pub struct Options<'a> {
@@ -19,20 +18,22 @@ pub struct Options<'a> {
     pub fail_fast: bool,
     pub shows_output: bool,
     pub shard: Option<Shard>,
-
-    pub first_tests: Option<FirstTests<'a>>,
+    /// These tests run first.
+    pub failures: Option<&'a Failures>,
 }
 
-/// Where no submission is given, the problem's reference is judged.
+/// Judges the nth submission on the nth package. With no submission, it judges each one's reference.
 pub fn run(
     engine: &Engine,
-    work: &[(Arc<Package>, Option<Source>)],
+    packages: &[Arc<Package>],
+    submissions: &[Source],
     options: &Options,
     observer: &dyn Observer,
 ) -> Result<Record, Interrupted> {
     let (mut problems, mut positions, mut entries) = (Vec::new(), HashMap::new(), Vec::new());
-    for (package, submission) in work {
-        let owner = submission.as_ref().and_then(|it| package.owner_for(it.path()?));
+    for (nth, package) in packages.iter().enumerate() {
+        let submission = submissions.get(nth);
+        let owner = submission.and_then(|it| package.owner_for(it.path()?));
         let position =
             *positions.entry((Arc::as_ptr(package), owner.clone())).or_insert(problems.len());
         if position == problems.len() {
@@ -48,15 +49,15 @@ pub fn run(
         }
         // A problem that lacks its reference is not ready, so the empty command is never run.
         let source = submission
-            .clone()
+            .cloned()
             .or(package.programs.reference.clone())
             .unwrap_or(Source::Command(Vec::new()));
-        let name = submission.as_ref().map_or_else(|| package.name_of(&source), Source::to_string);
+        let name = submission.map_or_else(|| package.name_of(&source), Source::to_string);
         entries.push(problems[position].job(name, source).map(|job| Job {
             debug: options.debug,
             shows_output: options.shows_output,
             stop: if options.fail_fast { Stop::at_first_failure() } else { Stop::Never },
-            first: options.first_tests.map(|first| first(&job)).unwrap_or_default(),
+            first: options.failures.map(|it| it.of(&job)).unwrap_or_default(),
             ..job
         }));
     }
@@ -72,4 +73,28 @@ pub fn run(
     let results = engine.complete(entries, observer)?;
     let findings = problems.into_iter().flat_map(|problem| problem.findings).collect();
     Ok(Split::mark(split, Record::new(engine.level(), results, findings)))
+}
+
+/// Builds a program for one run with no answer, to which `feed` gives its input.
+pub fn once(
+    engine: &Engine,
+    package: &Arc<Package>,
+    (source, debug): (&Source, bool),
+    selection: &Selection,
+    note: &dyn Fn(&str),
+    feed: &dyn Fn(&Runner, Case) -> anyhow::Result<Observed>,
+) -> anyhow::Result<Observed> {
+    let selection = selection.needing(Tests::None.into());
+    let problem = engine.prepare(package, &selection, &())?.into_ready(Tests::None)?;
+    let job = Job { debug, ..Job::new(&problem, source.clone()) };
+    let (opened, runner) = engine.open(&job);
+    opened.notes.iter().filter(|it| !package.notes.contains(it)).for_each(|it| note(it));
+    let test = Test::default();
+    let case = problem.extra_case(&test)?;
+    let failed = match runner {
+        Ok(runner) => return feed(&runner, case),
+        Err(failure) => opened.failed(&failure.unless_interrupted()?),
+    };
+    let result = TestResult::new("", failed.verdict.unwrap_or(Verdict::Je), failed.explanation());
+    Ok(Observed { result, output: None, stderr: String::new() })
 }

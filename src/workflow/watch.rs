@@ -28,7 +28,6 @@ const SETTLING_POLLS: usize = 10;
 pub type FileId = (u64, u64);
 
 /// The files and folders to watch.
-#[derive(Clone, Default)]
 pub struct Watched {
     pub roots: Vec<PathBuf>,
     /// What the judge itself writes, by path or as an open file.
@@ -87,16 +86,8 @@ pub fn roots(
     sources: &[Source],
     config: Option<PathBuf>,
 ) -> anyhow::Result<Vec<PathBuf>> {
-    let mut roots: Vec<_> = if sources.is_empty() {
-        search
-            .problems_or(Path::new("."))?
-            .into_iter()
-            .map(|problem| problem.origin.clone())
-            .collect()
-    } else {
-        let (problems, chosen) = search.problems_for(sources)?;
-        chosen.into_iter().map(|index| problems[index].origin.clone()).collect()
-    };
+    let (_, chosen) = search.problems_for(sources)?;
+    let mut roots: Vec<_> = chosen.iter().map(|problem| problem.origin.clone()).collect();
     let stand_ins = search.stand_ins.checker.iter().chain(&search.stand_ins.interactor);
     for source in sources.iter().chain(stand_ins.map(|it| &it.source)) {
         roots.extend(
@@ -133,7 +124,7 @@ impl Watched {
         Ok((before, changed.ok_or(Interrupted)?))
     }
 
-    pub fn snapshot(&self) -> Snapshot {
+    fn snapshot(&self) -> Snapshot {
         let existing = self.own_paths.iter().filter_map(|path| path.metadata().ok());
         let own: Vec<_> = existing.map(|it| id_of(&it)).chain(self.own_files.clone()).collect();
         // A report may be created during the walk, too late to be among those.
@@ -159,7 +150,7 @@ impl Watched {
     }
 
     /// A file that is no longer as it was `before`; `None` once `stop` is thrown.
-    pub fn wait_for_change(&self, before: &Snapshot, stop: &Cancel) -> Option<PathBuf> {
+    fn wait_for_change(&self, before: &Snapshot, stop: &Cancel) -> Option<PathBuf> {
         let mut next_look = Instant::now();
         while !stop.is_cancelled() {
             let now = Instant::now();

@@ -65,7 +65,7 @@ fn a_flag_that_is_not_obeyed_is_refused_on_either_side_of_the_name() {
     }
     files
         .judge(&["list", "--shard=1/2"])
-        .says("does not take --shard, which is for run, grade, verify");
+        .says("does not take --shard, which is for grade, run, verify");
     files.judge(&["run", "--cmd", "cat", "-D", "LOCAL"]).exits(2).says("<SUBMISSION>");
 }
 

@@ -15,9 +15,8 @@ use std::path::{Component, Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8};
 use zip::result::ZipError;
 
-use crate::base::paths;
-use crate::base::text;
 use crate::base::units::ByteSize;
+use crate::base::{paths, text};
 pub use extract::{Extracted, Extraction, Treatment};
 pub use pack::Packer;
 use scan::{Entry, decode_name, open_zip, scan_zip};

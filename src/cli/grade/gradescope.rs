@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::{exit_for, options};
+use super::options;
 use crate::base::{paths, store};
 use crate::class::grade::{Place, grade};
 use crate::class::{self, Opening, Rules};
 use crate::cli::output::{self, Outputs};
 use crate::cli::progress::Progress;
 use crate::cli::session::Session;
-use crate::cli::{Exit, Flags};
+use crate::cli::{Exit, Flags, flags};
 use crate::record::ResultsFolder;
 use crate::report::gradescope;
 
@@ -20,6 +20,7 @@ use crate::report::gradescope;
 #[command(after_help = "Examples:
   judge gradescope submission -p problems --out results.json
   judge gradescope submission --assignment assignment.toml --out results.json")]
+#[command(args = flags::running(&[flags::COMPARISON]), args = flags::reports(|_| true))]
 pub struct Args {
     /// The folder with all of one student's files
     #[arg(value_name = "FOLDER")]
@@ -56,6 +57,6 @@ impl Args {
         let book = graded.book()?;
         store::replace(&self.out, |out| gradescope::write_result(&book, out))?;
         outputs.write_grades(&book)?;
-        Ok(exit_for(&book))
+        Ok(Exit::error_if(book.has_fault()))
     }
 }

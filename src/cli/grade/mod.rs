@@ -5,16 +5,15 @@ mod mapping;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::class::{BackgroundFlags, PolicyFlags};
 use super::output::{self, Outputs};
 use super::progress::Progress;
-use super::session::Session;
-use super::{Exit, Flags};
+use super::session::{Session, own_binary};
+use super::{Exit, Flags, flags};
 use crate::base::store;
 use crate::class::grade::{Options, Place, grade};
-use crate::class::gradebook::Gradebook;
 use crate::class::intake::Pattern;
 use crate::class::similar::Listing;
 use crate::class::{self, Opening, Rules, slurm};
@@ -30,6 +29,7 @@ const SHARDS_BAR: &str =
   judge grade submissions.zip -p problems --dry-run
   judge grade submissions.zip -p problems --roster worksheet.csv --out graded
   judge grade handed-in -p problems --pattern '{student}_{problem}' --out graded")]
+#[command(args = flags::judging())]
 pub struct Args {
     /// The download from Moodle, Canvas or another LMS, or a folder for each student or problem
     #[arg(value_name = "CLASS")]
@@ -89,8 +89,7 @@ impl Args {
         let Some(out) = self.out.as_deref().filter(|_| !self.dry_run) else {
             output::findings(opened.problems.iter().flat_map(|problem| &problem.findings));
             mapping::print(&opened, flags.format)?;
-            let are_sound = opened.problems.iter().all(|it| it.is_sound());
-            return Ok(if are_sound { Exit::Success } else { Exit::Error });
+            return Ok(Exit::error_if(opened.problems.iter().any(|it| !it.is_sound())));
         };
 
         let own = task.map_or(out.to_owned(), |it| ResultsFolder::shard_in(out, it.index));
@@ -99,8 +98,7 @@ impl Args {
         let (place, progress) = match array {
             None => (Place::Here(session.isolated_engine(&opened)?.into()), Progress::new()),
             Some(shards) => {
-                let binary = std::env::current_exe();
-                let binary = binary.context("cannot find the judge's own executable")?.into();
+                let binary = own_binary()?.into();
                 let command = [binary].into_iter().chain(std::env::args_os().skip(1)).collect();
                 let (options, cancel) = (&self.sbatch, &session.cancel);
                 let array = slurm::Array { shards, command, options, out, cancel };
@@ -121,7 +119,7 @@ impl Args {
             // The record alone, since the submitter takes it for the sign that this task is done.
             None => store::replace(&stored::file_of(&own), |it| Format::Json.write(&book, 0, it))?,
         }
-        Ok(exit_for(&book))
+        Ok(Exit::error_if(book.has_fault()))
     }
 }
 
@@ -134,8 +132,4 @@ fn options(session: &Session) -> Options {
         cache_limit: session.config.cache_limit.0,
         remarks: output::REMARKS,
     }
-}
-
-fn exit_for(book: &Gradebook) -> Exit {
-    if book.has_fault() { Exit::Error } else { Exit::Success }
 }

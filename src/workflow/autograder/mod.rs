@@ -12,8 +12,7 @@ use encoding_rs::Encoding;
 use walkdir::WalkDir;
 
 use crate::base::archive::Packer;
-use crate::base::paths;
-use crate::base::{store, text};
+use crate::base::{paths, store, text};
 use crate::problem::{self, Package};
 use crate::record::ResultsFolder;
 use crate::sandbox::Staging;
@@ -71,7 +70,10 @@ impl Autograder<'_> {
             fs::set_permissions(folder.join(name), fs::Permissions::from_mode(0o755))?;
         }
         (self.write_no_grade)(&mut File::create(folder.join("no-grade.json"))?)?;
-        store::replace(zip, |out| self.pack(folder, out))?;
+        let mut packer = Packer::new("")?;
+        packer.add_file("judge", self.binary)?;
+        packer.add_files_in(folder)?;
+        store::replace(zip, |out| packer.finish(out))?;
         Ok(packages)
     }
 
@@ -128,12 +130,5 @@ impl Autograder<'_> {
             text::list(copies.iter().map(|copy| &copy.name))
         );
         Ok(())
-    }
-
-    fn pack(&self, folder: &Path, out: &mut dyn Write) -> io::Result<()> {
-        let mut zip = Packer::new("")?;
-        zip.add_file("judge", self.binary)?;
-        zip.add_files_in(folder)?;
-        zip.finish(out)
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, Ipv6Addr, TcpListener, TcpStream};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
@@ -12,6 +12,7 @@ use super::folder::{self, Written};
 use super::request::{Connection, Refusal};
 use super::task::Task;
 use crate::base::cancel::Cancel;
+use crate::base::parallel::lock;
 
 /// Beyond these, clients wait in the kernel's queue.
 const MOST_CONNECTIONS: usize = 64;
@@ -86,16 +87,12 @@ impl Desk {
         let mut connection = Connection::new(stream)?;
         let task =
             connection.read_body().and_then(|body| Task::parse(&body).map_err(Refusal::malformed));
-        let (status, event) = match task.map(|task| self.write(&task)) {
+        let (status, event) = match task.map(|task| folder::write(&lock(&self.folder), &task)) {
             Ok(Ok(written)) => ("200 OK", Event::Received(written)),
             Ok(Err(error)) => ("500 Internal Server Error", Event::Failed(error)),
             Err(Refusal { status, reason }) => (status, Event::Refused(reason)),
         };
         (self.tell)(event);
         connection.answer(status)
-    }
-
-    fn write(&self, task: &Task) -> io::Result<Written> {
-        folder::write(&self.folder.lock().unwrap_or_else(PoisonError::into_inner), task)
     }
 }

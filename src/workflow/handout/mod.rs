@@ -7,9 +7,9 @@ mod problem;
 mod settings;
 mod statements;
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
 
 use anyhow::{Context, ensure};
 use serde::Serialize;
@@ -33,11 +33,12 @@ To try your program, run this command in this folder:
 Grading may use more tests than these, so test your program on inputs of your own too.
 ";
 
-/// A kit that is being put together in a temporary folder.
-pub struct Kit {
-    folder: TempDir,
-    with_checkers: bool,
-    pub problems: Vec<Contents>,
+pub struct Options<'a> {
+    pub out: &'a Path,
+    /// The user's own file, if there is one.
+    pub config: Option<PathBuf>,
+    pub with_checkers: bool,
+    pub overrides: Overrides,
 }
 
 /// What a kit holds of one problem.
@@ -63,49 +64,35 @@ pub enum Lack {
     Comparison,
 }
 
-impl Kit {
-    /// `config` is the user's own file, if there is one.
-    pub fn new(config: Option<&Path>, with_checkers: bool) -> anyhow::Result<Self> {
-        let folder =
-            TempDir::with_prefix("judge-handout-").context("cannot make a temporary folder")?;
-        fs::write(folder.path().join("README.txt"), README)?;
-        if let Some(text) = config.map(settings::shared_config).transpose()?.flatten() {
-            fs::write(folder.path().join(config::FILE_NAME), text)?;
-        }
-        Ok(Self { folder, with_checkers, problems: Vec::new() })
+/// `findings` gets what is wrong with the problems, whether or not they can be handed out.
+pub fn write(
+    engine: &Engine,
+    packages: &[Arc<Package>],
+    options: &Options,
+    observer: &dyn Observer,
+    findings: &mut Vec<Finding>,
+) -> anyhow::Result<Vec<Contents>> {
+    let kit = TempDir::with_prefix("judge-handout-").context("cannot make a temporary folder")?;
+    fs::write(kit.path().join("README.txt"), README)?;
+    if let Some(text) =
+        options.config.as_deref().map(settings::shared_config).transpose()?.flatten()
+    {
+        fs::write(kit.path().join(config::FILE_NAME), text)?;
     }
-
-    /// `findings` gets what is wrong with the problems, whether or not they can be handed out.
-    pub fn add_all(
-        &mut self,
-        engine: &Engine,
-        packages: &[Arc<Package>],
-        overrides: Overrides,
-        observer: &dyn Observer,
-        findings: &mut Vec<Finding>,
-    ) -> anyhow::Result<()> {
-        for package in packages {
-            let prepared = engine.prepare(
-                package,
-                &Selection { overrides, ..Selection::default() },
-                observer,
-            )?;
-            findings.extend(prepared.findings);
-            let name = &package.name;
-            let problem = prepared
-                .ready
-                .with_context(|| format!("{name} cannot be judged, so no handout was written"))?;
-            let contents = problem::write(&problem, self.folder.path(), self.with_checkers);
-            self.problems.push(contents.with_context(|| format!("cannot hand out {name}"))?);
-        }
-        Ok(())
+    let selection = Selection { overrides: options.overrides, ..Selection::default() };
+    let mut problems = Vec::new();
+    for package in packages {
+        let (name, prepared) = (&package.name, engine.prepare(package, &selection, observer)?);
+        findings.extend(prepared.findings);
+        let refusal = || format!("{name} cannot be judged, so no handout was written");
+        let problem = prepared.ready.with_context(refusal)?;
+        let contents = problem::write(&problem, kit.path(), options.with_checkers);
+        problems.push(contents.with_context(|| format!("cannot hand out {name}"))?);
     }
-
-    pub fn save(&self, path: &Path) -> io::Result<()> {
-        let mut zip = Packer::new(ZIP_COMMENT)?;
-        zip.add_files_in(self.folder.path())?;
-        store::replace(path, |out| zip.finish(out))
-    }
+    let mut zip = Packer::new(ZIP_COMMENT)?;
+    zip.add_files_in(kit.path())?;
+    store::replace(options.out, |out| zip.finish(out))?;
+    Ok(problems)
 }
 
 /// Refuses to replace anything but an earlier kit, such as the class's download.

@@ -10,8 +10,7 @@ use walkdir::WalkDir;
 
 use super::settings::Settings;
 use super::{Contents, Lack, statements};
-use crate::base::paths;
-use crate::base::paths::is_clutter;
+use crate::base::paths::{self, is_clutter};
 use crate::compile::sources;
 use crate::engine::{Case, Ready};
 use crate::problem::{self, Checker, Code, ExitStatus, Origin, Package, Source};
@@ -103,13 +102,7 @@ fn secrets(package: &Package, has_programs: bool) -> BTreeSet<PathBuf> {
     fn real<'a>(files: impl Iterator<Item = &'a Path>) -> BTreeSet<PathBuf> {
         files.flat_map(paths::real).collect()
     }
-    let checkers = package
-        .checking
-        .checkers
-        .iter()
-        .chain(&package.checking.interactor)
-        .filter(|_| !has_programs);
-    let programs = (checkers.map(|it| &it.source))
+    let programs = (package.checker_sources().filter(|_| !has_programs))
         .chain(package.programs.validators.iter().map(|it| &it.source))
         .chain(&package.programs.generator);
     let visible = package.tests.iter().filter(|test| test.visible);
@@ -124,8 +117,7 @@ impl Writer<'_> {
     /// Puts one of the problem's files in the same place in the kit, and gives that place.
     fn copy(&mut self, path: &Path) -> anyhow::Result<String> {
         let place = path.strip_prefix(&self.package.root)?;
-        let real =
-            path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+        let real = paths::real(path).with_context(|| format!("cannot read {}", path.display()))?;
         let name = place.display().to_string();
         ensure!(
             paths::lies_in(path, &self.package.root),

@@ -163,11 +163,8 @@ impl Work<'_> {
     fn harden(&self, class: &[ClassProgram], found: &mut Found) -> Result<(), Failure> {
         let Self { engine, problem, options, end, tell } = *self;
         let package = problem.package();
-        let source = package
-            .programs
-            .reference
-            .clone()
-            .ok_or(Failure::problem("the problem has no reference solution"))?;
+        let source = package.programs.reference.clone();
+        let source = source.ok_or(Failure::problem("the problem has no reference solution"))?;
         let job = Job { least_time_limit: Duration::ZERO, ..Job::trusted(problem, source) };
         let jobs = [job.clone(), Job { debug: true, ..job }];
         let models: Vec<_> =

@@ -82,20 +82,18 @@ pub fn fill(
         findings
             .extend(failure.map(|it| Finding::of_failure(code, &package.root, it)).transpose()?);
     }
-    if hunt.inputs.is_empty() && !has_failed && !hunt.engine.cancel().is_cancelled() {
-        findings.push(
-            FindingCode::NoNewInputs
-                .at(&package.root, "no new input could be made, so its tests were not examined"),
-        );
-    } else if hunt.suspects.is_empty()
-        && summary.mutants == 0
-        && !hunt.engine.cancel().is_cancelled()
-    {
-        findings.push(
-            FindingCode::NoSuspects
-                .at(&package.root, "there was no program to examine its tests with"),
-        );
-    }
+    let unexamined = if hunt.inputs.is_empty() && !has_failed {
+        Some((
+            FindingCode::NoNewInputs,
+            "no new input could be made, so its tests were not examined",
+        ))
+    } else {
+        let has_none = hunt.suspects.is_empty() && summary.mutants == 0;
+        has_none
+            .then_some((FindingCode::NoSuspects, "there was no program to examine its tests with"))
+    };
+    let unexamined = unexamined.filter(|_| !hunt.engine.cancel().is_cancelled());
+    findings.extend(unexamined.map(|(code, message)| code.at(&package.root, message)));
     Ok(())
 }
 

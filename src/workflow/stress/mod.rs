@@ -94,10 +94,6 @@ impl Halt {
     fn new(code: FindingCode, failure: Failure) -> Self {
         Self { code, failure: failure.into(), round: None }
     }
-
-    fn of_problem(code: FindingCode, message: String, hint: &str) -> Self {
-        Self::new(code, Failure::problem(message).staff_hint(hint))
-    }
 }
 
 impl<T: Into<Failure>> From<T> for Halt {
@@ -204,14 +200,9 @@ pub fn run(
         SubmissionResult { max_score: FULL_SCORE, scale: Scale::OutOfMaximum, ..result };
     let mut stress = Stress {
         seed: options.seed,
-        rounds: 0,
-        hunt_ms: Duration::ZERO.into(),
         trusted: sources.trusted.as_ref().map(|job| job.name.clone()),
         command: options.command.clone(),
-        saved: Vec::new(),
-        find: None,
-        faulty_round: None,
-        largest_size: 0,
+        ..Stress::default()
     };
     let outcome = submission.map_err(Halt::from).and_then(|submission| {
         let (programs, started) = (Programs::new(engine, sources, submission)?, Instant::now());

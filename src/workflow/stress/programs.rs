@@ -1,6 +1,7 @@
 //! The programs of a stress test, built, and what each says about one input.
 
 use super::{Example, Halt, Sources};
+use crate::base::failure::Failure;
 use crate::base::finding::FindingCode;
 use crate::base::verdict::Verdict;
 use crate::engine::{Answerer, Case, Engine, NoAnswer, Runner, Validation, Validators};
@@ -64,11 +65,13 @@ impl<'a> Programs<'a> {
             self.validators.check(Data::Bytes(&draft.input), self.models[draft.model].test);
         match validation.map_err(|it| Halt::new(FindingCode::ValidatorFailed, it))? {
             Validation::Valid => Ok(()),
-            Validation::Invalid(by) => Err(Halt::of_problem(
-                FindingCode::InvalidInput,
-                format!("the generator made an invalid input, says the validator {by}"),
-                "Fix the generator, or else the validator.",
-            )),
+            Validation::Invalid(by) => {
+                let message =
+                    format!("the generator made an invalid input, says the validator {by}");
+                let failure = Failure::problem(message)
+                    .staff_hint("Fix the generator, or else the validator.");
+                Err(Halt::new(FindingCode::InvalidInput, failure))
+            }
         }
     }
 

@@ -99,20 +99,19 @@ pub fn verify(
     Ok(Split::mark(split, record))
 }
 
+/// Its checkers, interactor, validators and generators.
+fn tools_of(package: &Package) -> impl Iterator<Item = &Source> {
+    let validators = package.programs.validators.iter().map(|it| &it.source);
+    package.checker_sources().chain(validators).chain(generators_of(package))
+}
+
+fn generators_of(package: &Package) -> impl Iterator<Item = &Source> {
+    package.programs.generator.iter().chain(package.tests.iter().filter_map(Test::generator))
+}
+
 /// Left to their first use, they would be built one at a time while the other workers waited.
 fn build_tools<'a>(engine: &Engine, packages: impl Iterator<Item = &'a Arc<Package>>) {
-    let of_each = packages.flat_map(|package| {
-        let checkers = package
-            .checking
-            .checkers
-            .iter()
-            .chain(&package.checking.interactor)
-            .map(|it| &it.source);
-        checkers
-            .chain(package.programs.validators.iter().map(|it| &it.source))
-            .chain(&package.programs.generator)
-            .chain(package.tests.iter().filter_map(Test::generator))
-    });
+    let of_each = packages.flat_map(|package| tools_of(package));
     // A failure is reported where the tool is needed.
     let mut seen = HashSet::new();
     engine.in_parallel(&Vec::from_iter(of_each.filter(|it| seen.insert(*it))), |source| {

@@ -1,16 +1,15 @@
 //! Builds the programs that no other check runs, and points out those that the problem does not name.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::place_of;
+use super::{generators_of, place_of, tools_of};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::Blame;
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::text;
 use crate::engine::{Engine, Ready};
-use crate::problem::Test;
-use crate::problem::{Origin, Package, Source};
-use std::collections::HashSet;
+use crate::problem::{Package, Source};
 
 /// Each key of `problem.toml`, and the words by which people name such a file.
 const USUAL_NAMES: &[(&str, &[&str])] = &[
@@ -22,12 +21,8 @@ const USUAL_NAMES: &[(&str, &[&str])] = &[
 
 pub fn check(engine: &Engine, problem: &Ready) -> Result<Vec<Finding>, Interrupted> {
     let package = problem.package();
-    let (listed, mut seen) = (package.tests.iter().filter_map(Test::generator), HashSet::new());
-    let generators = package
-        .programs
-        .generator
-        .iter()
-        .chain(listed)
+    let mut seen = HashSet::new();
+    let generators = generators_of(package)
         .filter(|it| seen.insert(*it))
         .map(|it| ("generator", FindingCode::GenerationFailed, it));
     let scorers =
@@ -83,18 +78,8 @@ fn has(package: &Package, key: &str) -> bool {
 }
 
 fn is_named(package: &Package, file: &Path) -> bool {
-    let judges =
-        package.checking.checkers.iter().chain(&package.checking.interactor).map(|it| &it.source);
-    let makers = package.tests.iter().filter_map(|test| match &test.input.origin {
-        Origin::Generator(source, ..) => Some(source),
-        _ => None,
-    });
-    let sources = (judges
-        .chain(makers)
-        .chain(&package.programs.reference)
-        .chain(&package.programs.generator))
-    .chain(package.programs.validators.iter().map(|it| &it.source))
-    .chain(package.programs.solutions.iter().map(|it| &it.source));
+    let solutions = package.programs.solutions.iter().map(|it| &it.source);
+    let sources = tools_of(package).chain(&package.programs.reference).chain(solutions);
     let graders =
         package.building.includes.iter().flat_map(|it| &it.files).map(|(_, path)| path.as_path());
     let unit_tests = package.unit_tests.files.iter().map(|it| it.path.as_path());
