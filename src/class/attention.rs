@@ -13,14 +13,29 @@ use crate::record::{Attention, Concern, Record, Status};
 const FEWEST_AGREEING: usize = 3;
 pub const DECISIONS_HEADER: &str = "student,problem,score,adjust,days_late,file,comment";
 
+impl Attention {
+    /// It is about the whole class, until it is narrowed down.
+    pub(super) fn new(kind: Concern, message: impl Into<String>) -> Self {
+        Self { kind, student: None, problem: None, message: message.into() }
+    }
+
+    pub(super) fn of_student(self, id: &str) -> Self {
+        Self { student: Some(id.to_owned()), ..self }
+    }
+
+    pub(super) fn on_problem<'a>(self, name: impl Into<Option<&'a str>>) -> Self {
+        Self { problem: name.into().map(str::to_owned), ..self }
+    }
+}
+
 /// Judge errors and suspect answers, which intake never reports.
 fn of_results(record: &Record) -> Vec<Attention> {
     let errors = record.results.iter().filter(|result| result.verdict == Some(Verdict::Je));
-    let errors = errors.map(|result| Attention {
-        kind: Concern::JudgeError,
-        student: result.student.clone(),
-        problem: Some(result.problem.clone()),
-        message: result.message.lines().next().unwrap_or_default().to_owned(),
+    let errors = errors.map(|result| {
+        let reason = result.message.lines().next().unwrap_or_default();
+        Attention::new(Concern::JudgeError, reason)
+            .of_student(result.who())
+            .on_problem(&*result.problem)
     });
     let shared = record.class.iter().flat_map(|class| causes::shared(&record.results, class));
     errors
@@ -34,14 +49,9 @@ fn of_results(record: &Record) -> Vec<Attention> {
 pub fn refresh(record: &mut Record) {
     let fresh = of_results(record);
     if let Some(class) = &mut record.class {
+        use Concern::{JudgeError, SharedCause, SourceCodePage, SuspectAnswer};
         class.attention.retain(|it| {
-            !matches!(
-                it.kind,
-                Concern::JudgeError
-                    | Concern::SuspectAnswer
-                    | Concern::SharedCause
-                    | Concern::SourceCodePage
-            )
+            !matches!(it.kind, JudgeError | SuspectAnswer | SharedCause | SourceCodePage)
         });
         class.attention.extend(fresh);
         sort(&mut class.attention);
@@ -94,15 +104,11 @@ pub fn suspect_answers(record: &Record) -> Vec<SuspectAnswer<'_>> {
         let (example, _) = *most.iter().find(|(_, has_evidence)| *has_evidence).or(most.first())?;
         let agreeing = most.len();
         let is_majority = agreeing >= FEWEST_AGREEING && agreeing * 2 > answered;
-        let attention = Attention {
-            kind: Concern::SuspectAnswer,
-            student: None,
-            problem: Some(problem.clone()),
-            message: format!(
-                "on test {test}, {agreeing} of the {answered} students who gave an output agree on \
+        let message = format!(
+            "on test {test}, {agreeing} of the {answered} students who gave an output agree on \
                  one that was rejected. Check its answer"
-            ),
-        };
+        );
+        let attention = Attention::new(Concern::SuspectAnswer, message).on_problem(&**problem);
         let suspect = SuspectAnswer { attention, test, example };
         (is_majority && !confirmed.contains(&(problem, test))).then_some(suspect)
     });
@@ -111,12 +117,7 @@ pub fn suspect_answers(record: &Record) -> Vec<SuspectAnswer<'_>> {
 
 /// What is amiss with one student's work. What holds for every problem is said once.
 pub(super) fn of_work(work: &Work, problems: &[Exercise]) -> Vec<Attention> {
-    let about = |kind, problem: Option<&Exercise>, message: &str| Attention {
-        kind,
-        student: Some(work.student.id.clone()),
-        problem: problem.map(|it| it.name.clone()),
-        message: message.to_owned(),
-    };
+    let about = |kind, message: &str| Attention::new(kind, message).of_student(&work.student.id);
     let mut all = Vec::new();
     for ((found, candidates), problem) in work.found.iter().zip(&work.candidates).zip(problems) {
         let Found::Nothing(status, message) = found else { continue };
@@ -133,21 +134,24 @@ pub(super) fn of_work(work: &Work, problems: &[Exercise]) -> Vec<Attention> {
             format!(". Choose one with a row like this in decisions.csv:\n{row}")
         });
         let message = format!("{message}{}", advice.unwrap_or_default());
-        all.push(about(kind, Some(problem).filter(|_| kind != Concern::NoSubmission), &message));
+        all.push(
+            about(kind, &message)
+                .on_problem((kind != Concern::NoSubmission).then_some(&*problem.name)),
+        );
     }
     if let [first, _, ..] = &all[..]
         && all.len() == problems.len()
         && all.iter().all(|it| it.message == first.message)
     {
-        all = vec![about(first.kind, None, &first.message)];
+        all = vec![about(first.kind, &first.message)];
     }
     if all.iter().all(|it| it.kind != Concern::UnreadableArchive) {
         let passed_over = |why| format!("{why}. The student's other files were used");
         let archives = work.unreadable.iter().map(passed_over);
-        all.extend(archives.map(|message| about(Concern::UnreadableArchive, None, &message)));
+        all.extend(archives.map(|message| about(Concern::UnreadableArchive, &message)));
     }
     if work.student.late {
-        all.push(about(Concern::Late, None, "handed in late; nothing was deducted"));
+        all.push(about(Concern::Late, "handed in late; nothing was deducted"));
     }
     all
 }

@@ -19,14 +19,14 @@ pub fn shared(results: &[SubmissionResult], class: &Class) -> Vec<Attention> {
         cause_of(result).into_iter().for_each(|cause| *causes.entry(cause).or_default() += 1);
     }
     let shared = problems.into_iter().filter_map(|(problem, (judged, causes))| {
-        let (cause, count) = causes.into_iter().find(|(_, count)| *count > 1 && count * 2 > judged)?;
+        let (cause, count) =
+            causes.into_iter().find(|(_, count)| *count > 1 && count * 2 > judged)?;
         let has_reference = class.confirmed.get(problem).is_some_and(|tests| !tests.is_empty());
-        (!has_reference || MISSING_LIBRARY.iter().any(|sign| cause.contains(sign))).then(|| Attention {
-            kind: Concern::SharedCause,
-            student: None,
-            problem: Some(problem.clone()),
-            message: format!("{count} of {judged} programs fail alike: {cause}. Check that this is their own fault"),
-        })
+        let message = format!(
+            "{count} of {judged} programs fail alike: {cause}. Check that this is their own fault"
+        );
+        (!has_reference || MISSING_LIBRARY.iter().any(|sign| cause.contains(sign)))
+            .then(|| Attention::new(Concern::SharedCause, message).on_problem(&**problem))
     });
     shared.collect()
 }
@@ -49,14 +49,14 @@ pub fn garbled(results: &[SubmissionResult]) -> impl Iterator<Item = Attention> 
         result.sources.iter().any(|it| is_garbled(&it.text))
             && outputs.any(|it| is_garbled(&it.text))
     };
-    results.iter().filter(prints_them).map(|result| Attention {
-        kind: Concern::SourceCodePage,
-        student: result.student.clone(),
-        problem: Some(result.problem.clone()),
-        message: format!(
+    results.iter().filter(prints_them).map(|result| {
+        let message = format!(
             "{} is not UTF-8, so the words that it prints were garbled. Name its code page with \
              --encoding, such as cp949, gbk or windows-1252",
             result.submission
-        ),
+        );
+        Attention::new(Concern::SourceCodePage, message)
+            .of_student(result.who())
+            .on_problem(&*result.problem)
     })
 }

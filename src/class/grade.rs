@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 
-use super::changes::{self, Scores};
 use super::intake::{Found, HandIn};
 use super::reference::{self, ReferenceResult};
 use super::slurm::{Array, Watcher};
@@ -19,8 +18,8 @@ use crate::engine::shard::Split;
 use crate::engine::{Engine, Job, Observer, Prepared, Ready, Selection, Stop, test_data};
 use crate::problem::Source;
 use crate::record::{
-    Attention, Concern, Contents, Journal, Record, ResultsFolder, Shard, Status, SubmissionResult,
-    Workflow,
+    Attention, Change, Concern, Contents, Journal, Record, ResultsFolder, Shard, Status,
+    SubmissionResult, Workflow,
 };
 
 pub struct Options {
@@ -57,7 +56,9 @@ pub fn grade(
         );
     }
     let replaced = earlier.as_ref().map(Contents::of).unwrap_or_default();
-    let before = earlier.map(Scores::from).unwrap_or_default();
+    // Only the scores are kept, since a record is large.
+    let scores = earlier.into_iter().flat_map(|record| record.results);
+    let before: HashMap<_, _> = scores.map(|it| ((it.student, it.problem), it.score)).collect();
     if options.fresh {
         Cache::open(options.cache_limit)?.start_afresh()?;
     }
@@ -76,9 +77,14 @@ pub fn grade(
             record
         }
     };
-    let changes = changes::since(&before, &record);
+    // Students and problems that are new have no score to move.
+    let changes = record.results.iter().filter_map(|result| {
+        let before = *before.get(&(result.student.clone(), result.problem.clone()))?;
+        let student = result.student.clone().filter(|_| before != result.score)?;
+        Some(Change { student, problem: result.problem.clone(), before, after: result.score })
+    });
     if let Some(class) = &mut record.class {
-        class.changes = changes;
+        class.changes = changes.collect();
     }
     Ok(Graded::new(record, opened.policy, replaced))
 }
@@ -153,15 +159,11 @@ fn judge(
 
 fn answers_in_code_page(problem: &Ready) -> Option<Attention> {
     let test = &problem.answer_in_code_page()?.test.name;
-    Some(Attention {
-        kind: Concern::AnswerCodePage,
-        student: None,
-        problem: Some(problem.package().name.clone()),
-        message: format!(
-            "the answer of test {test} is not UTF-8, which is what programs print. Name its code page with \
+    let message = format!(
+        "the answer of test {test} is not UTF-8, which is what programs print. Name its code page with \
              --encoding, such as cp949, gbk or windows-1252"
-        ),
-    })
+    );
+    Some(Attention::new(Concern::AnswerCodePage, message).on_problem(&*problem.package().name))
 }
 
 /// Only work that is surely absent scores zero. The rest waits for the teacher.

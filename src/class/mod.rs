@@ -2,7 +2,6 @@
 
 pub mod attention;
 mod causes;
-mod changes;
 mod enrol;
 pub mod grade;
 pub mod gradebook;

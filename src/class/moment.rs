@@ -1,7 +1,6 @@
 //! Reads the times that downloads and rosters write for people. What could be read two ways, such
 //! as `09/03/2026`, is not read.
 
-use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
@@ -74,7 +73,7 @@ fn in_digits(text: &str) -> Option<Moment> {
         DateTime::new(year, field(4)?, field(6)?, field(8)?, field(10)?, field(12)?, 0).ok()?;
     // With milliseconds and no separator it is Sakai's older form, which is in UTC.
     if parts.len() == 1 && digits.len() == 17 {
-        return Offset::UTC.to_timestamp(time).ok().map(|it: Timestamp| Moment::Exact(it));
+        return Offset::UTC.to_timestamp(time).ok().map(Moment::Exact);
     }
     Some(Moment::Local(time))
 }

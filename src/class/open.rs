@@ -138,11 +138,9 @@ pub fn open(opening: &Opening) -> anyhow::Result<Opened> {
     if let Some(metadata) = metadata {
         work.iter_mut().for_each(|work| metadata.fill_in(&mut work.student));
     }
-    attention.extend(strays.iter().map(|name| Attention {
-        kind: Concern::NotRecognised,
-        student: None,
-        problem: None,
-        message: format!("{name} names no student. Rename it, or describe it with --pattern"),
+    attention.extend(strays.iter().map(|name| {
+        let message = format!("{name} names no student. Rename it, or describe it with --pattern");
+        Attention::new(Concern::NotRecognised, message)
     }));
     attention.extend(work.iter().flat_map(|work| attention::of_work(work, request.problems)));
     attention::sort(&mut attention);

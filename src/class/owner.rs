@@ -52,8 +52,8 @@ impl Owner {
     }
 
     /// A team whose members the download does not list.
-    pub fn team(id: &str, name: &str) -> Self {
-        let mut owner = Self { has_unnamed_members: true, ..Self::labelled(id, name) };
+    pub fn team(name: &str) -> Self {
+        let mut owner = Self { has_unnamed_members: true, ..Self::labelled(name, name) };
         owner.student.team = Some(name.to_owned());
         owner
     }
@@ -87,6 +87,13 @@ pub fn words(name: &str) -> Vec<String> {
     let folded = text::folded(name);
     let words = folded.split(|c: char| !c.is_alphanumeric());
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// The same for a name in any order.
+pub fn sorted_words(name: &str) -> String {
+    let mut words = words(name);
+    words.sort_unstable();
+    words.join(" ")
 }
 
 /// Whether `label` has just the letters of `name`, whose words may be in any order.

@@ -68,14 +68,9 @@ impl ReferenceResult {
             }
             (None, _) => return None,
         };
-        Some(Attention {
-            kind: Concern::ReferenceFailed,
-            student: None,
-            problem: Some(self.0.problem.clone()),
-            message: format!(
-                "{submission} {what}. See why with `judge run`, mend that, and grade again"
-            ),
-        })
+        let message =
+            format!("{submission} {what}. See why with `judge run`, mend that, and grade again");
+        Some(Attention::new(Concern::ReferenceFailed, message).on_problem(self.problem()))
     }
 
     /// Takes the score from a result that fails where the reference does, or whose points the

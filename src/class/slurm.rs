@@ -12,7 +12,7 @@ use wait_timeout::ChildExt;
 
 use super::redraw;
 use crate::base::cancel::{Cancel, Interrupted};
-use crate::base::store;
+use crate::base::{store, text};
 use crate::engine::Observer;
 use crate::record::{Record, ResultsFolder, Shard, stored};
 
@@ -121,7 +121,7 @@ impl Array<'_> {
             }
         }
         let log = self.folder().join(format!("{}.log", waiting[0]));
-        let text = crate::base::text::read_settings(&log).unwrap_or_default();
+        let text = text::read_settings(&log).unwrap_or_default();
         let lines: Vec<_> = text.lines().collect();
         bail!(
             "shard {} failed {MOST_TRIES} times. {} ends:\n{}\nRun the command again to go on from here.",
@@ -242,7 +242,7 @@ fn call(command: &mut Command) -> io::Result<String> {
     };
     let (file, mut bytes) = (if status.success() { &mut stdout } else { &mut stderr }, Vec::new());
     file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
-    let text = String::from_utf8_lossy(&bytes).into_owned();
+    let text = text::utf8(&bytes).into_owned();
     if status.success() {
         Ok(text)
     } else {

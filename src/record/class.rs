@@ -12,11 +12,14 @@ use super::{PolicyFiles, RosterSheet, Similarity, Status};
 pub struct Class {
     /// The name of the folder or archive.
     pub title: String,
+    /// Like the next two, it is written by `report::json`, as the gradebook has it.
+    #[serde(skip_serializing)]
     pub students: Vec<Student>,
     /// What the teacher should look at.
+    #[serde(skip_serializing)]
     pub attention: Vec<Attention>,
     /// In a file, the items that a decision had answered. Reading puts them back in `attention`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing)]
     pub settled: Vec<Attention>,
     /// By problem, in test order.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -85,6 +85,13 @@ pub fn open_notes(notes: &[String], staff_notes: &[String]) -> Vec<String> {
     open.map(|note| inert::document(note)).collect()
 }
 
+/// Its language and its limits.
+pub fn conditions(result: &SubmissionResult) -> impl Iterator<Item = String> {
+    let time = result.time_limit_ms.map(|limit| format!("time limit {}", show_time(limit.0)));
+    let memory = result.memory_limit_kib.map(|limit| format!("memory limit {}", limit.size()));
+    [result.language.as_deref().map(inert::document), time, memory].into_iter().flatten()
+}
+
 /// A best of zero is one that only the checker knows.
 pub fn points(score: Option<f64>, best: f64) -> String {
     match score {

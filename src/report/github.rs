@@ -12,24 +12,22 @@ const LONGEST_MESSAGE: usize = 2000;
 pub fn write(record: &Record, out: &mut dyn Write) -> io::Result<()> {
     // Only the first few of each level are shown, so errors go first.
     let at = |level| record.findings.iter().filter(move |finding| finding.level == level);
-    let levels =
-        [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Advice, "notice")];
-    for (finding, command) in
-        levels.iter().flat_map(|&(level, it)| at(level).map(move |finding| (finding, it)))
+    for (level, command) in
+        [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Advice, "notice")]
     {
-        let line = finding.line.map(|line| format!(",line={line}")).unwrap_or_default();
-        let (file, title) =
-            (property(&finding.file), property(&format!("{}: {}", finding.problem, finding.code)));
-        let text = message(&format!("{}\n{}", finding.message, finding.hint));
-        writeln!(out, "::{command} file={file}{line},title={title}::{text}")?;
+        for finding in at(level) {
+            let line = finding.line.map(|line| format!(",line={line}")).unwrap_or_default();
+            let file = property(&finding.file);
+            let title = property(&format!("{}: {}", finding.problem, finding.code));
+            let text = message(&format!("{}\n{}", finding.message, finding.hint));
+            writeln!(out, "::{command} file={file}{line},title={title}::{text}")?;
+        }
     }
     // Under `verify` a failing solution may be just what is wanted; the findings say when it is not.
     for result in record.results.iter().filter(|_| record.command != Workflow::Verify) {
         if let Some(verdict) = result.verdict.filter(|verdict| verdict.is_failure()) {
-            let (file, title) = (
-                property(&result.submission),
-                property(&format!("{verdict} on {}", result.problem)),
-            );
+            let file = property(&result.submission);
+            let title = property(&format!("{verdict} on {}", result.problem));
             writeln!(out, "::error file={file},title={title}::{}", message(&result.message))?;
         }
     }

@@ -63,13 +63,13 @@ pub fn check(record: &Record) -> io::Result<()> {
 
 /// Where there is no grade, this writes no score at all.
 pub fn write(book: &Gradebook, out: &mut dyn Write) -> io::Result<()> {
-    Document::of(book, Ungraded::HasNoScore)?.write(out)
+    Document::of(book, false)?.write(out)
 }
 
 /// For an autograder, whose result Gradescope rejects unless it has a score. Where there is no
 /// grade, that is the sum of what could be graded, and the result says that it is no grade.
 pub fn write_result(book: &Gradebook, out: &mut dyn Write) -> io::Result<()> {
-    Document::of(book, Ungraded::HasPlaceholder)?.write(out)
+    Document::of(book, true)?.write(out)
 }
 
 /// An autograder's result when nothing could be judged.
@@ -77,12 +77,6 @@ pub fn write_failure(out: &mut dyn Write) -> io::Result<()> {
     let mut document = Document::new(Some(0.0), Vec::new(), Vec::new());
     document.mark_as_no_grade("the autograder could not finish, which is not your fault");
     document.write(out)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Ungraded {
-    HasNoScore,
-    HasPlaceholder,
 }
 
 impl Document {
@@ -101,7 +95,7 @@ impl Document {
         }
     }
 
-    fn of(book: &Gradebook, ungraded: Ungraded) -> io::Result<Self> {
+    fn of(book: &Gradebook, needs_score: bool) -> io::Result<Self> {
         check(book.record)?;
         let nobody = Student::default();
         let of_a_run = Row::as_judged(&nobody, &book.record.results);
@@ -110,7 +104,7 @@ impl Document {
             Ok(total) => (total, "not all of the work could be graded".to_owned()),
             Err(reason) => (None, inert::document(&reason)),
         };
-        let has_score = total.is_some() || ungraded == Ungraded::HasPlaceholder;
+        let has_score = total.is_some() || needs_score;
         let (mut summary, mut tests) = (Vec::new(), Vec::new());
         summary.extend((!has_score).then(|| {
             format!(

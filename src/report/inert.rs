@@ -16,17 +16,18 @@ fn push_escaped(out: &mut String, c: char) {
     }
 }
 
-/// One line, with anything that a terminal or a parser would act on written out.
-pub fn line(text: &str) -> String {
+/// With all that is invisible written out, but for tabs.
+fn escaped(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
-        match c {
-            '\t' => out.push_str("    "),
-            _ if is_invisible(c) => push_escaped(&mut out, c),
-            _ => out.push(c),
-        }
+        if c != '\t' && is_invisible(c) { push_escaped(&mut out, c) } else { out.push(c) }
     }
-    without_ci_commands(out)
+    out
+}
+
+/// One line, with anything that a terminal or a parser would act on written out.
+pub fn line(text: &str) -> String {
+    without_ci_commands(escaped(text).replace('\t', "    "))
 }
 
 /// GitHub obeys `::name` at the start of a line, which wrapping can make of any word, and `##[`
@@ -49,16 +50,7 @@ pub fn lines(text: &str) -> String {
 
 /// Text for a page or a workbook. No CI log reads those, so tabs and C++'s `::name` stay as typed.
 pub fn document(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for (nth, line) in text.lines().enumerate() {
-        if nth > 0 {
-            out.push('\n');
-        }
-        for c in line.chars() {
-            if c != '\t' && is_invisible(c) { push_escaped(&mut out, c) } else { out.push(c) }
-        }
-    }
-    out
+    text.lines().map(escaped).collect::<Vec<_>>().join("\n")
 }
 
 /// A line of data in which tabs, odd spaces and blanks at the end can be seen.

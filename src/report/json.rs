@@ -3,7 +3,7 @@
 //! Reading a record back ignores everything that is added here.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+
 use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
@@ -12,8 +12,7 @@ use super::steps;
 use crate::base::finding::Finding;
 use crate::class::gradebook::{Cell, Decided, Gradebook, Row};
 use crate::record::{
-    Attention, Change, Class, Host, PolicyFiles, Record, RosterSheet, ShardInfo, SharedInputs,
-    Similarity, Student, SubmissionResult, TestData, Workflow,
+    Attention, Class, Host, Record, ShardInfo, SharedInputs, Student, SubmissionResult, Workflow,
 };
 use crate::sandbox::Level;
 
@@ -85,22 +84,12 @@ struct GradedRecord<'a> {
 
 #[derive(Serialize)]
 struct GradedClass<'a> {
-    title: &'a str,
     students: Vec<Graded<&'a Student, Total<'a>>>,
     attention: &'a [Attention],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     settled: &'a [Attention],
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    tests: &'a [TestData],
-    changes: &'a [Change],
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    similarity: &'a [Similarity],
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    confirmed: &'a BTreeMap<String, Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    roster: &'a Option<RosterSheet>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    policy_files: &'a Option<PolicyFiles>,
+    #[serde(flatten)]
+    rest: &'a Class,
 }
 
 /// Written one at a time, since leaving out an input copies the result.
@@ -141,38 +130,16 @@ fn with_grades<'a>(book: &'a Gradebook, class: &'a Class) -> GradedRecord<'a> {
         shard,
         hosts,
     } = book.record;
-    let Class {
-        title,
-        students: _,
-        attention: _,
-        settled: _,
-        changes,
-        similarity,
-        confirmed,
-        tests,
-        roster,
-        policy_files,
-    } = class;
+
     let (attention, settled) = (&book.attention, &book.settled);
     let students = book.rows.iter().map(student).collect();
     GradedRecord {
         format: *format,
         command: *command,
         sandbox: *sandbox,
-        results: Results { rows: &book.rows, inputs: SharedInputs::of(tests) },
+        results: Results { rows: &book.rows, inputs: SharedInputs::of(&class.tests) },
         findings,
-        class: GradedClass {
-            title,
-            students,
-            attention,
-            settled,
-            changes,
-            similarity,
-            confirmed,
-            tests,
-            roster,
-            policy_files,
-        },
+        class: GradedClass { students, attention, settled, rest: class },
         shard,
         hosts,
     }

@@ -3,7 +3,7 @@
 use super::{inert, steps};
 use crate::base::text::clip;
 use crate::base::units::show_time;
-use crate::class::gradebook::Gradebook;
+use crate::class::gradebook::{Gradebook, Row};
 use crate::record::{SubmissionResult, Workflow};
 
 /// GitHub drops a whole summary that is over 1 MiB.
@@ -17,51 +17,25 @@ pub fn draw(book: &Gradebook) -> String {
         String::new(),
         format!("Sandbox: `{}`", record.sandbox),
     ];
-    if !record.findings.is_empty() {
-        lines.extend(header(&["Level", "Code", "File", "Finding", "Hint"]));
-        lines.extend(record.findings.iter().map(|it| {
-            row(&[&it.level.to_string(), it.code.name(), &it.place(), &it.message, &it.hint])
-        }));
-    }
-    let ranges: Vec<_> =
-        record.time_limit_ranges().map(|(problem, range)| row(&[problem, &range])).collect();
-    if !ranges.is_empty() {
-        lines.extend(header(&["Problem", "Time limit"]).into_iter().chain(ranges));
-    }
-    if let Some(harden) = record.harden.as_ref().filter(|it| !it.problems.is_empty()) {
-        lines.extend(header(&["Problem", "Result", "Notes"]));
-        lines.extend(
-            harden
-                .problems
-                .iter()
-                .map(|it| row(&[&it.problem, &it.summary(), &it.notes.join("\n")])),
-        );
-    }
-    if book.policy.has_effect() {
-        lines.extend(grades(book));
-    }
-    if !record.results.is_empty() {
-        let last = if record.command == Workflow::Verify { "Label" } else { "Reason" };
-        lines.extend(header(&[
-            "Problem",
-            "Submission",
-            "Verdict",
-            "Tests",
-            "Score",
-            "Time",
-            "Memory",
-            last,
-        ]));
-        lines.extend(record.results.iter().map(result));
-    }
+    let findings = record.findings.iter().map(|it| {
+        row(&[&it.level.to_string(), it.code.name(), &it.place(), &it.message, &it.hint])
+    });
+    lines.extend(table(&["Level", "Code", "File", "Finding", "Hint"], findings.collect()));
+    let ranges = record.time_limit_ranges().map(|(problem, range)| row(&[problem, &range]));
+    lines.extend(table(&["Problem", "Time limit"], ranges.collect()));
+    let hardened = record.harden.iter().flat_map(|it| &it.problems);
+    let hardened = hardened.map(|it| row(&[&it.problem, &it.summary(), &it.notes.join("\n")]));
+    lines.extend(table(&["Problem", "Result", "Notes"], hardened.collect()));
+    let totals = book.rows.iter().filter(|_| book.policy.has_effect()).map(total).collect();
+    lines.extend(table(&["Student", "Judged", "Late", "Adjusted", "Total", "How"], totals));
+    let last = if record.command == Workflow::Verify { "Label" } else { "Reason" };
+    let titles = ["Problem", "Submission", "Verdict", "Tests", "Score", "Time", "Memory", last];
+    lines.extend(table(&titles, record.results.iter().map(result).collect()));
     let mut out = String::new();
     for (written, line) in lines.iter().enumerate() {
         if out.len() > LONGEST_DOCUMENT {
-            return out
-                + &format!(
-                    "\n… and {} more rows; the JSON report has them all.\n",
-                    lines.len() - written
-                );
+            let more = lines.len() - written;
+            return out + &format!("\n… and {more} more rows; the JSON report has them all.\n");
         }
         out += line;
         out.push('\n');
@@ -69,14 +43,10 @@ pub fn draw(book: &Gradebook) -> String {
     out
 }
 
-fn grades(book: &Gradebook) -> impl Iterator<Item = String> {
-    let titles = ["Student", "Judged", "Late", "Adjusted", "Total", "How"];
-    let rows = book.rows.iter().map(|grades| {
-        let [judged, late, adjusted, total] = steps::figures(grades);
-        let how = steps::of_row(grades).join("\n");
-        row(&[&grades.student.id, &judged, &late, &adjusted, &total, &how])
-    });
-    header(&titles).into_iter().chain(rows)
+fn total(grades: &Row) -> String {
+    let [judged, late, adjusted, total] = steps::figures(grades);
+    let how = steps::of_row(grades).join("\n");
+    row(&[&grades.student.id, &judged, &late, &adjusted, &total, &how])
 }
 
 fn result(result: &SubmissionResult) -> String {
@@ -98,8 +68,10 @@ fn result(result: &SubmissionResult) -> String {
     ])
 }
 
-fn header(titles: &[&str]) -> [String; 3] {
-    [String::new(), row(titles), "|---".repeat(titles.len()) + "|"]
+/// Nothing, if it has no rows.
+fn table(titles: &[&str], rows: Vec<String>) -> Vec<String> {
+    let header = vec![String::new(), row(titles), "|---".repeat(titles.len()) + "|"];
+    if rows.is_empty() { rows } else { [header, rows].concat() }
 }
 
 fn row(cells: &[&str]) -> String {

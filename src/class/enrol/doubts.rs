@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Download, Enrolled, Link};
-use crate::class::owner::{Owner, words};
+use crate::class::owner::{Owner, sorted_words, words};
 use crate::class::roster::{Entry, Progress, loose_id};
 use crate::record::Status;
 
@@ -17,7 +17,7 @@ pub struct Doubts<'a> {
     key_column: Option<usize>,
     first_outsider: Option<&'a Owner>,
     /// The owners who are not on the roster, by their names and by the ids within their own.
-    by_name: HashMap<Vec<String>, &'a Owner>,
+    by_name: HashMap<String, &'a Owner>,
     by_id: HashMap<String, &'a str>,
 }
 
@@ -109,12 +109,6 @@ pub fn suspect_strays(strays: &[String], students: &mut [Enrolled]) {
             (Status::NotRecognised, message)
         });
     }
-}
-
-fn sorted_words(name: &str) -> Vec<String> {
-    let mut words = words(name);
-    words.sort_unstable();
-    words
 }
 
 fn id_key(id: &str) -> String {

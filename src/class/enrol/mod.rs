@@ -119,7 +119,9 @@ fn with_roster(download: &Download, roster: &Roster) -> anyhow::Result<Enrolment
         {
             let message =
                 format!("the files were graded, but the roster says: {}", entry.standing.status);
-            enrolment.attention.push(about(Concern::Draft, Some(&student), message));
+            enrolment
+                .attention
+                .push(Attention::new(Concern::Draft, message).of_student(&student.id));
         }
         let doubt = doubts.about(entry, link);
         enrolment.students.push(Enrolled { student, owner: link.work(), doubt });
@@ -131,14 +133,16 @@ fn with_roster(download: &Download, roster: &Roster) -> anyhow::Result<Enrolment
         let student = &mut outsider.student;
         let ids = [student.id.clone(), format!("{}_{}", owners[index].label, student.id)];
         student.id = free_id(&ids, &mut taken);
-        let message = "graded, but left out of upload.csv. Check the id".to_owned();
-        enrolment.attention.push(about(Concern::NotOnRoster, Some(student), message));
+        let message = "graded, but left out of upload.csv. Check the id";
+        enrolment
+            .attention
+            .push(Attention::new(Concern::NotOnRoster, message).of_student(&student.id));
         enrolment.students.push(outsider);
     }
     if is_by_name {
         let message = "the roster lacks the numbers in Brightspace's folder names, so students were \
                        found by their names. Check that it lists the whole class";
-        enrolment.attention.push(about(Concern::JoinedByName, None, message.to_owned()));
+        enrolment.attention.push(Attention::new(Concern::JoinedByName, message));
     }
     Ok(enrolment)
 }
@@ -160,10 +164,6 @@ fn mismatch(download: &Download, roster: &Roster, names_differ: bool) -> String 
             text::list(owners.map(|it| &it.student.id)),
         )
     }
-}
-
-fn about(kind: Concern, student: Option<&Student>, message: String) -> Attention {
-    Attention { kind, student: student.map(|it| it.id.clone()), problem: None, message }
 }
 
 /// The first of `ids` that nobody has taken. One student's login may be another's number.

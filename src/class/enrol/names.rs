@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use super::{Download, Link, sole_pairs};
-use crate::class::owner::{Lms, is_same_name, words};
+use crate::class::owner::{Lms, is_same_name, sorted_words, words};
 use crate::class::roster::{self, Entry, Roster};
 
 const TEAM_WORDS: [&str; 8] =
@@ -97,20 +97,17 @@ pub fn pair_in_brightspace(download: &Download, roster: &Roster, links: &mut [Li
     if download.lms != Some(Lms::Brightspace) || !download.has_own_ids || is_by_id {
         return false;
     }
-    let key = |name: &str| {
-        let mut words = words(name);
-        words.sort_unstable();
-        words.join(" ")
-    };
+
     let people = || download.owners.iter().enumerate().filter(|(_, it)| it.student.team.is_none());
-    let labels = || people().map(|(index, owner)| (index, key(&owner.label)));
+    let labels = || people().map(|(index, owner)| (index, sorted_words(&owner.label)));
     let entries = || roster.entries.iter().enumerate();
     let with_logins = entries().flat_map(|(index, entry)| {
         let ids: HashSet<_> = entry.ids.iter().filter(|id| !id.is_empty()).collect();
-        ids.into_iter().map(move |id| (index, key(&format!("{id} {}", entry.name))))
+        ids.into_iter().map(move |id| (index, sorted_words(&format!("{id} {}", entry.name))))
     });
     let by_login = sole_pairs(with_logins, labels());
-    let by_name = sole_pairs(entries().map(|(index, entry)| (index, key(&entry.name))), labels());
+    let by_name =
+        sole_pairs(entries().map(|(index, entry)| (index, sorted_words(&entry.name))), labels());
     for link in links.iter_mut().filter(|link| matches!(link, Link::Clash(_))) {
         *link = Link::None;
     }

@@ -1,7 +1,6 @@
 //! `decisions.csv`: what a teacher decided about single students.
 
 use anyhow::{Context, bail, ensure};
-use serde::Serialize;
 
 use crate::base::sheet::{self, MOST_TITLE_ROWS, Row, Sheet, Table, is_number, key, unguarded};
 use crate::base::text;
@@ -13,9 +12,8 @@ const OTHER_WORDS_FOR_SCORE: [&str; 4] = ["grade", "points", "mark", "marks"];
 const OTHER_WORDS_FOR_PROBLEM: [&str; 4] = ["problem", "task", "exercise", "question"];
 
 /// One row.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Decision {
-    #[serde(skip)]
     pub line: u64,
     pub student: String,
     /// A problem or a manual column. Empty for the whole assignment.
@@ -28,7 +26,6 @@ pub struct Decision {
     /// The hash of the work that the decision was about.
     pub work: Option<String>,
     /// One for each of [`Decisions::other_titles`].
-    #[serde(skip)]
     pub other_cells: Vec<String>,
 }
 

@@ -64,17 +64,14 @@ pub(super) fn of_class(rows: &[Row], policy: &Policy) -> Vec<Attention> {
             text::list(unmarked),
         ));
     }
-    let kind = Concern::PolicyDoubt;
-    let doubts = doubts.into_iter();
-    let doubts = doubts.map(|message| Attention { kind, student: None, problem: None, message });
+    let doubts = doubts.into_iter().map(|message| Attention::new(Concern::PolicyDoubt, message));
     doubts.chain(rows.iter().flat_map(of_row)).collect()
 }
 
 fn of_row(row: &Row) -> Vec<Attention> {
     let mut all = Vec::new();
     let mut add = |kind, problem: Option<&str>, message: String| {
-        let (student, problem) = (Some(row.student.id.clone()), problem.map(str::to_owned));
-        all.push(Attention { kind, student, problem, message });
+        all.push(Attention::new(kind, message).of_student(&row.student.id).on_problem(problem));
     };
     let id = &row.student.id;
     let held = |hold| row.cells.iter().filter(move |cell| cell.hold == Some(hold));
@@ -119,11 +116,8 @@ fn of_row(row: &Row) -> Vec<Attention> {
         }
         if let Some(score) = decided.score.filter(|&score| score > maximum && maximum > 0.0) {
             let (score, maximum) = (decimal(score, 4), decimal(maximum, 4));
-            add(
-                Concern::PolicyDoubt,
-                name,
-                format!("the score {score} is over the maximum {maximum}"),
-            );
+            let message = format!("the score {score} is over the maximum {maximum}");
+            add(Concern::PolicyDoubt, name, message);
         }
         if name.is_some() && decided.changes_points() && row.decided.score.is_some() {
             let message = "this does not count, since a score is set for the whole assignment";

@@ -26,12 +26,6 @@ pub struct Mistake {
 /// A row, after the positions of its student and of any problem.
 type FileRow<'a> = (usize, Option<usize>, &'a Decision);
 
-impl Mistake {
-    pub(super) fn at(line: u64, message: impl Into<String>) -> Self {
-        Self { line: Some(line), message: message.into() }
-    }
-}
-
 /// Which of the two files does not fit the class.
 #[derive(Debug, PartialEq)]
 pub enum Misfit {
@@ -60,8 +54,8 @@ impl Policy {
             || !self.decisions.rows.is_empty()
     }
 
-    /// Each row with a `file`. This also
-    /// finds what [`super::Gradebook::new`] would refuse, before any time is spent on judging.
+    /// Each row with a `file`. This also finds what [`super::Gradebook::new`] would refuse, before
+    /// any time is spent on judging.
     pub fn chosen_files(
         &self,
         students: &[Student],
@@ -113,7 +107,7 @@ impl Policy {
         let (mut matched, mut mistakes) = (Matched::new(), Vec::new());
         let is_student = |id: &str| directory.find(id).is_ok();
         let misread = self.decisions.misread(&is_student, &|name| subject_of(name).is_ok());
-        mistakes.extend(misread.map(|(line, message)| Mistake::at(line, message)));
+        mistakes.extend(misread.map(|(line, message)| Mistake { line: Some(line), message }));
         for row in &self.decisions.rows {
             let mut add = || {
                 let people = match directory.find(&row.student) {
@@ -130,7 +124,7 @@ impl Policy {
                 (people.iter())
                     .try_for_each(|&who| join(matched.entry((who, subject)).or_default(), row))
             };
-            mistakes.extend(add().err().map(|message| Mistake::at(row.line, message)));
+            mistakes.extend(add().err().map(|message| Mistake { line: Some(row.line), message }));
         }
         if mistakes.is_empty() { Ok(matched) } else { Err(Misfit::Decisions(mistakes)) }
     }

@@ -51,11 +51,10 @@ pub fn grades<'a>(
         Some((cell.student.as_str(), grade.ok()??))
     });
     let grades = grades.collect();
-    notices.extend(reasons.into_iter().map(|reason| Attention {
-        kind: Concern::NotUploaded,
-        student: None,
-        problem: None,
-        message: format!("upload.csv lacks grades, because {reason}. The scores are in grades.csv"),
+    notices.extend(reasons.into_iter().map(|reason| {
+        let message =
+            format!("upload.csv lacks grades, because {reason}. The scores are in grades.csv");
+        Attention::new(Concern::NotUploaded, message)
     }));
     grades
 }

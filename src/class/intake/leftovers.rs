@@ -8,10 +8,7 @@ use crate::compile::sources::member::{FolderFile, is_among, start_of};
 use crate::language::config::Config;
 
 /// Code is pasted into these, or photographed.
-const DOCUMENTS: [&str; 14] = [
-    "pdf", "doc", "docx", "odt", "rtf", "hwp", "hwpx", "pages", "ppt", "pptx", "png", "jpg",
-    "jpeg", "heic",
-];
+const DOCUMENTS: &str = "pdf doc docx odt rtf hwp hwpx pages ppt pptx png jpg jpeg heic";
 
 const BUILD_WORDS: &str =
     "gcc g++ cc clang javac make cmake cargo rm pip setuptools pytest unittest";
@@ -41,7 +38,7 @@ impl Leftovers<'_> {
         let name = item.file_name();
         let stem = names::stem(name.trim_start_matches('.'));
         let is_named = item.problem == Some(index) || self.names.exactly(stem) == Some(index);
-        let is_document = DOCUMENTS.contains(&&*names::extension(name))
+        let is_document = is_among(DOCUMENTS, &names::extension(name))
             && item.path.metadata().is_ok_and(|it| it.len() > 0);
         let is_source = self.config.language_of(name.as_ref()).is_some();
         let is_tools = |path: &str| {

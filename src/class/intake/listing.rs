@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use encoding_rs::Encoding;
+
 use walkdir::WalkDir;
 
 use super::{Item, Request, ignored};
@@ -30,11 +30,8 @@ pub fn of_class(request: &Request) -> anyhow::Result<Vec<Item>> {
     }
     let mut budget = Budget::new(MOST_CLASS_ENTRIES, LARGEST_CLASS)
         .with_largest_entry(super::unpack::MOST_BYTES);
-    let members =
-        members(class, &request.staging.join("class"), request.encoding, &mut budget, &|_| {
-            Treatment::Take
-        });
-    members.map(of_members).map_err(|error| {
+    let (folder, take) = (request.staging.join("class"), |_: &str| Treatment::Take);
+    members(class, &folder, request, &mut budget, &take).map(of_members).map_err(|error| {
         anyhow!("{} {error}. Download it again, or unpack it and name the folder", class.display())
     })
 }
@@ -43,11 +40,11 @@ pub fn of_class(request: &Request) -> anyhow::Result<Vec<Item>> {
 pub fn of_archive(
     archive: &Path,
     folder: &Path,
-    encoding: &'static Encoding,
+    request: &Request,
     budget: &mut Budget,
     otherwise: &dyn Fn(&str) -> Treatment,
 ) -> Result<Vec<Item>, ArchiveError> {
-    let members = members(archive, folder, encoding, budget, otherwise)?.into_iter();
+    let members = members(archive, folder, request, budget, otherwise)?.into_iter();
     let sound = members.map(|(name, member)| match member {
         Extracted::Refused(error)
             if !matches!(error, ArchiveError::LongName(_) | ArchiveError::TooDeep(_)) =>
@@ -63,11 +60,11 @@ pub fn of_archive(
 fn members(
     archive: &Path,
     folder: &Path,
-    encoding: &'static Encoding,
+    request: &Request,
     budget: &mut Budget,
     otherwise: &dyn Fn(&str) -> Treatment,
 ) -> Result<BTreeMap<String, Extracted>, ArchiveError> {
-    let extraction = Extraction::new(archive, encoding, budget);
+    let extraction = Extraction::new(archive, request.encoding, budget);
     let markers: HashSet<_> = extraction.find(ignored::is_marker)?.into_iter().collect();
     extraction.into_folder(folder, |name| {
         match ignored::treatment(name, |it| markers.contains(it)) {

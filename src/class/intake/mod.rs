@@ -82,7 +82,7 @@ pub struct Intake {
 }
 
 /// What one student handed in. The members of a team have the same copies.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Work {
     pub student: Student,
     /// One for each problem.

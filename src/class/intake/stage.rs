@@ -54,13 +54,7 @@ impl Stager<'_> {
         let files = Files::new(opened.items.clone(), &opened.failures, request.config, names);
         let student = Student { notes: opened.notes.clone(), ..Student::default() };
         let unreadable = opened.failures.iter().map(Item::complaint).collect();
-        let mut work = Work {
-            student,
-            found: Vec::new(),
-            candidates: Vec::new(),
-            unplaced: Vec::new(),
-            unreadable,
-        };
+        let mut work = Work { student, unreadable, ..Work::default() };
         for ((index, problem), decided) in request.problems.iter().enumerate().zip(decided) {
             let (mut candidates, mut unplaced) = (Vec::new(), Vec::new());
             work.found.push(match (decided, files.choose(index, problem)) {

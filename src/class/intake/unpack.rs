@@ -52,13 +52,7 @@ pub fn open_archives(
         } else {
             let folder = scratch.join(archives.to_string());
             let generated = |name: &str| ignored::generated(name, request.config, names);
-            match listing::of_archive(
-                &item.path,
-                &folder,
-                request.encoding,
-                &mut budget,
-                &generated,
-            ) {
+            match listing::of_archive(&item.path, &folder, request, &mut budget, &generated) {
                 Err(error @ ArchiveError::Unwritable(..)) => {
                     anyhow::bail!("{} {error}", item.shown)
                 }

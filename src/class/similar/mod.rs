@@ -12,7 +12,6 @@ mod unused;
 
 use std::collections::HashSet;
 
-use crate::base::cancel::Interrupted;
 use crate::class::intake::{Request, Work};
 use crate::record::{Similarity, SourceText};
 use ranking::Ranking;
@@ -59,33 +58,20 @@ pub fn compare(
         }
         let starter = background.starter_for(&request.problems[index], request);
         let problem = request.problems[index].name.clone();
-        Ok(Similarity { problem, not_compared, ..rank(programs, &starter, request, listing)? })
+        let (pairs, clusters) =
+            Ranking::new(&programs, &starter, request.config).list(listing, request.cancel)?;
+        let paired = pairs.iter().flat_map(|pair| [&pair.a, &pair.b]);
+        let listed: HashSet<_> = paired.chain(clusters.iter().flatten()).collect();
+        let mut found = Similarity { programs: programs.len(), ..Similarity::default() };
+        for program in programs.into_iter().filter(|it| listed.contains(&it.id)) {
+            if !program.teammates.is_empty() {
+                found.teammates.insert(program.id.clone(), program.teammates);
+            }
+            if listing.covers_clusters && !program.has_result {
+                found.sources.insert(program.id, reading::as_kept(program.sources));
+            }
+        }
+        Ok(Similarity { problem, not_compared, pairs, clusters, ..found })
     };
     (0..request.problems.len()).map(of_problem).collect()
-}
-
-fn rank(
-    programs: Vec<Document>,
-    starter: &[SourceText],
-    request: &Request,
-    listing: Listing,
-) -> Result<Similarity, Interrupted> {
-    let (pairs, clusters) =
-        Ranking::new(&programs, starter, request.config).list(listing, request.cancel)?;
-    let mut found = Similarity { programs: programs.len(), clusters, ..Similarity::default() };
-    let listed: HashSet<_> = pairs
-        .iter()
-        .flat_map(|pair| [&pair.a, &pair.b])
-        .chain(found.clusters.iter().flatten())
-        .cloned()
-        .collect();
-    for program in programs.into_iter().filter(|it| listed.contains(&it.id)) {
-        if !program.teammates.is_empty() {
-            found.teammates.insert(program.id.clone(), program.teammates);
-        }
-        if listing.covers_clusters && !program.has_result {
-            found.sources.insert(program.id, reading::as_kept(program.sources));
-        }
-    }
-    Ok(Similarity { pairs, ..found })
 }

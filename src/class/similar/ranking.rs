@@ -44,7 +44,7 @@ impl<'a> Ranking<'a> {
         let mut given = HashSet::new();
         for file in starter {
             // Students call what the starter code leaves unused, so all of it is taken.
-            let shape = Shape::whole(std::slice::from_ref(file), config);
+            let shape = Shape::reached_from(None, std::slice::from_ref(file), config);
             given.extend(shape.grams());
             text_holders.extend(shape.texts.iter().map(|text| (shape::hash(text), usize::MAX / 2)));
         }
@@ -68,7 +68,7 @@ impl<'a> Ranking<'a> {
     ) -> Result<(Vec<SimilarPair>, Vec<Vec<String>>), Interrupted> {
         // Where both are wanted, a large cluster must not crowd out the pairs below its score.
         let [mut strong, mut best] = [listing.most_pairs; 2].map(Best::new);
-        let mut clusters = Clusters::new(self.programs.len());
+        let mut clusters = Clusters((0..self.programs.len()).collect());
         let mut closest = vec![None::<Scored>; self.programs.len()];
         for a in (0..self.programs.len()).filter(|&a| !self.programs[a].is_earlier) {
             if cancel.is_cancelled() {
@@ -184,10 +184,6 @@ impl Best {
 struct Clusters(Vec<usize>);
 
 impl Clusters {
-    fn new(programs: usize) -> Self {
-        Self((0..programs).collect())
-    }
-
     fn first_of(&mut self, mut member: usize) -> usize {
         while self.0[member] != member {
             self.0[member] = self.0[self.0[member]];

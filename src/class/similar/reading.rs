@@ -88,14 +88,8 @@ fn is_source(name: &Path, request: &Request) -> bool {
     request.config.language_of(name).is_some() || is_header(name)
 }
 
-fn read(
-    name: String,
-    path: &Path,
-    most_bytes: u64,
-    request: &Request,
-) -> anyhow::Result<SourceText> {
-    let bytes =
-        start_of(path, most_bytes).with_context(|| format!("cannot read {}", path.display()))?;
+fn read(name: String, path: &Path, most: u64, request: &Request) -> anyhow::Result<SourceText> {
+    let bytes = start_of(path, most).with_context(|| format!("cannot read {}", path.display()))?;
     let text = text::decode(&bytes, request.encoding).text.into_owned();
     Ok(SourceText { name, text })
 }

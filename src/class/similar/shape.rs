@@ -64,11 +64,8 @@ impl<'a> Shape<'a> {
         Self::reached_from(mains.next().flatten(), sources, config)
     }
 
-    pub fn whole(sources: &'a [SourceText], config: &'a Config) -> Self {
-        Self::reached_from(None, sources, config)
-    }
-
-    fn reached_from(main: Option<&str>, sources: &'a [SourceText], config: &'a Config) -> Self {
+    /// Without a `main`, all of it is taken.
+    pub fn reached_from(main: Option<&str>, sources: &'a [SourceText], config: &'a Config) -> Self {
         let (mut code, mut files, mut texts) = (Vec::new(), Vec::new(), Vec::new());
         for (file, source) in sources.iter().enumerate() {
             let syntax = config.syntax_of(source.name.as_ref());

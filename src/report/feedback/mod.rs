@@ -11,13 +11,13 @@ use std::sync::LazyLock;
 
 use askama::Template;
 
-use super::disclosure::{OpenResult, open_notes, points};
+use super::disclosure::{OpenResult, conditions, open_notes, points};
 use super::html::{THEME, policy_hash};
 use super::inert::document;
 use super::listing::Listing;
 use super::{fault, steps};
 use crate::base::text::composed;
-use crate::base::units::show_time;
+
 use crate::base::verdict::Verdict;
 use crate::class::gradebook::{Cell, Gradebook, Row};
 use crate::record::{Ledger, SubmissionResult};
@@ -158,11 +158,6 @@ fn tone(verdict: Option<Verdict>) -> &'static str {
 
 fn facts(result: &SubmissionResult) -> String {
     let tests = result.tests.len();
-    let facts = [
-        (tests > 0).then(|| format!("{} of {tests} passed", result.passed())),
-        result.language.as_deref().map(document),
-        result.time_limit_ms.map(|limit| format!("time limit {}", show_time(limit.0))),
-        result.memory_limit_kib.map(|limit| format!("memory limit {}", limit.size())),
-    ];
-    facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    let passed = (tests > 0).then(|| format!("{} of {tests} passed", result.passed()));
+    Vec::from_iter(passed.into_iter().chain(conditions(result))).join(" · ")
 }

@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::problems::Problems;
 use super::source::Source;
 use super::{mistakes, name_and_key};
-use crate::base::units::{decimal, show_time};
+use crate::base::units::decimal;
 use crate::base::verdict::Verdict;
 use crate::record::{Credit, Kib, SubmissionResult, TestResult};
+use crate::report::disclosure::conditions;
 use crate::report::exhibit::Exhibits;
 use crate::report::fault::{self, Place};
 use crate::report::inert::document;
@@ -84,12 +85,7 @@ impl<'a> Detail<'a> {
         problems: &Problems,
         table: &mut RemarksTable,
     ) -> Self {
-        let facts = [
-            Some(document(&result.submission)).filter(|name| !name.is_empty()),
-            result.language.as_deref().map(document),
-            result.time_limit_ms.map(|limit| format!("time limit {}", show_time(limit.0))),
-            result.memory_limit_kib.map(|limit| format!("memory limit {}", limit.size())),
-        ];
+        let name = Some(document(&result.submission)).filter(|name| !name.is_empty());
         let (mut tests, mut faults) = (Vec::new(), fault::places_of_errors(result));
         for test in &result.tests {
             let Some((problem, at)) = problems.find(&result.problem, &test.name) else { continue };
@@ -113,7 +109,7 @@ impl<'a> Detail<'a> {
             source
         });
         Self {
-            facts: facts.into_iter().flatten().collect(),
+            facts: name.into_iter().chain(conditions(result)).collect(),
             message: if is_told_by_a_test { String::new() } else { document(&result.message) },
             notes: result.notes.iter().map(|note| document(note)).collect(),
             work,

@@ -40,9 +40,8 @@ pub fn draw(book: &Gradebook, width: usize) -> String {
         if book.record.shard.is_none() {
             crate::report::similar::summary(&mut out, &class.similarity, width);
             if book.record.results.iter().any(|result| result.verdict == Some(Verdict::Ac)) {
-                paragraph(
+                style::hint(
                     &mut out,
-                    (CYAN, "hint: "),
                     "`judge harden` looks for inputs that full-mark programs fail",
                     width,
                 );
@@ -236,9 +235,6 @@ fn totals(book: &Gradebook) -> String {
     if let open @ 1.. = book.rows.iter().filter(|row| row.total.is_none()).count() {
         class.push(paint(YELLOW, &format!("{open} without a total")));
     }
-    let tests = record.results.iter().flat_map(|result| &result.tests);
-    let run = tests.filter(|test| test.verdict != Verdict::Skip);
-    let reused = run.clone().filter(|test| test.reused).count();
-    let run = count(run.count(), "test");
+    let (reused, run) = super::reuse(record);
     format!("{}\n{reused} of {run} reused{dot}{}\n", class.join(&dot), super::sandbox(record))
 }

@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::style::{self, BOLD, CYAN, DIM, GREEN, RED, paint, paragraph};
 use crate::base::finding::Finding;
 use crate::base::message::Message;
-use crate::base::text::count;
+use crate::base::text::{clip, count};
 use crate::base::verdict::Verdict;
 use crate::compare::Excerpt;
 use crate::record::{Evidence, SubmissionResult, TestResult};
@@ -29,22 +29,15 @@ pub(super) fn draw_as(
     // An input with no answer is drawn with the outputs, and must not hide a real failure.
     let is_unanswered =
         |test: &TestResult| test.verdict == Verdict::Je && shown_output(test).is_some();
-    let test = match result.deciding_test() {
-        Some(test) if is_unanswered(test) => {
-            match result.tests.iter().find(|it| it.verdict.is_failure() && !is_unanswered(it)) {
-                None => return,
-                other => other,
-            }
-        }
-        test => test,
-    };
-    let verdict = test
-        .filter(|_| verdict == Verdict::Je && result.deciding_test().is_some_and(is_unanswered))
-        .map_or(verdict, |it| it.verdict);
+    let (mut test, mut verdict) = (result.deciding_test(), verdict);
+    if test.is_some_and(is_unanswered) {
+        test = result.tests.iter().find(|it| it.verdict.is_failure() && !is_unanswered(it));
+        let Some(real) = test else { return };
+        verdict = real.verdict;
+    }
     let place = test.map(|test| format!(", test {}", test.name)).unwrap_or_default();
     let title = format!("{name} on {}{place}: {}", result.problem, verdict.meaning());
-    out.push('\n');
-    paragraph(out, (style::of_verdict(verdict), &format!("{verdict} ")), &title, width);
+    headline(out, verdict, &title, width);
     reason(
         out,
         &test.map_or_else(|| result.explanation(), TestResult::explanation),
@@ -54,6 +47,11 @@ pub(super) fn draw_as(
     if let Some(evidence) = test.and_then(|test| test.evidence.as_ref()).filter(|_| with_evidence) {
         draw_evidence(out, evidence, width);
     }
+}
+
+fn headline(out: &mut String, verdict: Verdict, title: &str, width: usize) {
+    out.push('\n');
+    paragraph(out, (style::of_verdict(verdict), &format!("{verdict} ")), title, width);
 }
 
 fn shown_output(test: &TestResult) -> Option<(&Evidence, &str)> {
@@ -66,14 +64,7 @@ pub(super) fn draw_outputs(out: &mut String, name: &str, result: &SubmissionResu
     for (test, (evidence, output)) in
         result.tests.iter().filter_map(|it| Some((it, shown_output(it)?)))
     {
-        out.push('\n');
-        let lead = format!("{} ", test.verdict);
-        paragraph(
-            out,
-            (style::of_verdict(test.verdict), &lead),
-            &format!("{name}, test {}", test.name),
-            width,
-        );
+        headline(out, test.verdict, &format!("{name}, test {}", test.name), width);
         if test.verdict == Verdict::Je {
             reason(out, &test.explanation(), true, width);
         }
@@ -95,11 +86,7 @@ pub fn reason(out: &mut String, message: &Message, starts_with_prose: bool, widt
         }
     } else {
         for line in body.lines().take(COMPILER_LINES) {
-            *out += &format!(
-                "{}{}\n",
-                paint(DIM, GUTTER),
-                crate::base::text::clip(&inert::line(line), 4 * width)
-            );
+            *out += &format!("{}{}\n", paint(DIM, GUTTER), clip(&inert::line(line), 4 * width));
         }
         if let more @ 1.. = body.lines().count().saturating_sub(COMPILER_LINES) {
             *out += &paint(DIM, &format!("{GUTTER}… and {more} more lines\n"));

@@ -1,7 +1,7 @@
 //! The outcome of `judge harden`: for each problem the new tests, and whom each catches.
 
 use super::failure::{block, start_of};
-use super::style::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, cut, paint, paragraph};
+use super::style::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, cut, hint, paint, paragraph};
 use crate::base::finding::FindingCode;
 use crate::base::text::{self, count};
 use crate::record::{Harden, HardenedProblem, MissedMutant, ProposedTest, Record};
@@ -51,12 +51,7 @@ pub fn draw(record: &Record, harden: &Harden, width: usize) -> String {
         && !harden.tests.is_empty()
         && harden.tests.iter().all(|test| test.saved.is_empty())
     {
-        paragraph(
-            &mut out,
-            (CYAN, "hint: "),
-            "nothing was changed. --save writes these tests",
-            width,
-        );
+        hint(&mut out, "nothing was changed. --save writes these tests", width);
     }
     let totals = format!("{} · seed {} · ", count(harden.tests.len(), "new test"), harden.seed);
     out + &paint(DIM, &totals) + &super::sandbox(record) + "\n"

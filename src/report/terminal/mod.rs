@@ -50,14 +50,9 @@ fn verdicts(record: &Record, width: usize) -> String {
     let names = Names::of(results);
     summary(&mut out, results, &names, width);
     notes(&mut out, results, width);
-    results
-        .iter()
-        .zip(&names.short)
-        .for_each(|(result, name)| failure::draw_outputs(&mut out, name, result, width));
-    let failures = results
-        .iter()
-        .zip(names.short)
-        .filter(|(result, _)| result.verdict.is_some_and(Verdict::is_failure));
+    let named = results.iter().zip(names.short);
+    named.clone().for_each(|(result, name)| failure::draw_outputs(&mut out, name, result, width));
+    let failures = named.filter(|(result, _)| result.verdict.is_some_and(Verdict::is_failure));
     for (nth, (result, name)) in failures.enumerate() {
         failure::draw_as(&mut out, name, result, nth < MOST_FAILURES_WITH_EVIDENCE, width);
     }
@@ -133,11 +128,8 @@ fn summary(out: &mut String, results: &[SubmissionResult], names: &Names, width:
             score(result.score, result.max_score),
         ];
         if let Some((time, limit)) = result.slowest().zip(result.time_limit_ms) {
-            cells.extend(against_limit(
-                time.div_duration_f64(limit.0),
-                show_time(time),
-                show_time(limit.0),
-            ));
+            let share = time.div_duration_f64(limit.0);
+            cells.extend(against_limit(share, show_time(time), show_time(limit.0)));
         }
         if let Some((memory, limit)) = result.peak_memory().zip(result.memory_limit_kib) {
             let share = memory.as_bytes() as f64 / limit.size().as_bytes() as f64;
@@ -194,6 +186,13 @@ fn totals(record: &Record) -> String {
     });
     let parts: Vec<_> = each.chain([sandbox(record)]).collect();
     parts.join(&paint(DIM, " · "))
+}
+
+/// How many results were reused, and of how many tests, in words.
+fn reuse(record: &Record) -> (usize, String) {
+    let run =
+        record.results.iter().flat_map(|it| &it.tests).filter(|it| it.verdict != Verdict::Skip);
+    (run.clone().filter(|test| test.reused).count(), count(run.count(), "test"))
 }
 
 pub fn sandbox(record: &Record) -> String {

@@ -53,7 +53,7 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
     } else if let Some(refusal) = record.findings.first().filter(|_| halt.is_none()) {
         paragraph(&mut out, (RED.bold(), "error: "), &refusal.message, width);
     } else if stress.find.is_some() {
-        paragraph(&mut out, (CYAN, "hint: "), "--save keeps this input as a test", width);
+        style::hint(&mut out, "--save keeps this input as a test", width);
     }
     if stress.find.as_ref().is_some_and(|it| it.validated == Some(false)) {
         let caution =

@@ -69,6 +69,10 @@ pub fn paragraph(out: &mut String, lead: (Style, &str), text: &str, width: usize
     }
 }
 
+pub fn hint(out: &mut String, text: &str, width: usize) {
+    paragraph(out, (CYAN, "hint: "), text, width);
+}
+
 /// Breaks a line between words. A long word, such as a path, is left whole so that it can be copied.
 pub fn wrap(line: &str, width: usize) -> Vec<&str> {
     let (mut pieces, mut rest) = (Vec::new(), line);
@@ -86,7 +90,7 @@ pub fn wrap(line: &str, width: usize) -> Vec<&str> {
 }
 
 /// The start of `text` that fits `width` columns.
-pub fn fit(text: &str, width: usize) -> &str {
+fn fit(text: &str, width: usize) -> &str {
     let mut used = 0;
     let over = text.char_indices().find(|(_, c)| {
         used += c.width().unwrap_or(0);

@@ -10,7 +10,7 @@ use crate::base::finding::{Finding, Severity};
 use crate::base::text::count;
 use crate::base::units::show_time;
 use crate::base::verdict::Verdict;
-use crate::record::{Record, SubmissionResult};
+use crate::record::{Record, SubmissionResult, TestResult};
 use crate::report::inert;
 
 /// The chart's columns up to the limit, and beyond it.
@@ -52,24 +52,16 @@ fn matrix(out: &mut String, results: &[SubmissionResult], width: usize) {
         (false, 1) => "Tests".to_owned(),
         (false, each) => format!("Tests, {each} a mark"),
     };
-    let columns = [
-        (results[0].problem.as_str(), Name),
-        (&heading, Left),
-        ("Slowest", Right),
-        ("vs limit", Attached),
-    ];
-    let mut grid = Grid::new(columns);
+    let problem = results[0].problem.as_str();
+    let mut grid =
+        Grid::new([(problem, Name), (&heading, Left), ("Slowest", Right), ("vs limit", Attached)]);
     for of_label in results.chunk_by(|a, b| a.label == b.label) {
         grid.row([Cell::styled(DIM, of_label[0].label.as_deref().unwrap_or_default())]);
         for result in of_label {
             let verdicts: Vec<_> = if by_group {
                 result.groups.iter().map(|group| group.verdict).collect()
             } else {
-                result
-                    .tests
-                    .chunks(tests_per_mark)
-                    .map(|tests| worst(tests.iter().map(|it| it.verdict)))
-                    .collect()
+                result.tests.chunks(tests_per_mark).map(worst).collect()
             };
             grid.row([name(result), marks(result, &verdicts)].into_iter().chain(chart(result)));
         }
@@ -88,8 +80,10 @@ fn name(result: &SubmissionResult) -> Cell {
     mark.then(Cell::plain(result.submission.rsplit('/').next().unwrap_or_default()))
 }
 
-fn worst(verdicts: impl Iterator<Item = Verdict>) -> Verdict {
-    verdicts
+fn worst(tests: &[TestResult]) -> Verdict {
+    tests
+        .iter()
+        .map(|test| test.verdict)
         .min_by_key(|&verdict| (!verdict.is_failure(), verdict == Verdict::Ac))
         .unwrap_or(Verdict::Skip)
 }
@@ -157,10 +151,8 @@ fn totals(record: &Record) -> String {
     if let advice @ 1.. = at(Severity::Advice) {
         parts.insert(2, paint(CYAN, &format!("{} of advice", count(advice, "piece"))));
     }
-    let run =
-        record.results.iter().flat_map(|it| &it.tests).filter(|it| it.verdict != Verdict::Skip);
-    if let reused @ 1.. = run.clone().filter(|test| test.reused).count() {
-        parts.insert(parts.len() - 1, format!("{reused} of {} reused", count(run.count(), "test")));
+    if let (reused @ 1.., run) = super::reuse(record) {
+        parts.insert(parts.len() - 1, format!("{reused} of {run} reused"));
     }
     parts.join(&paint(DIM, " · ")) + "\n"
 }

@@ -61,8 +61,8 @@ pub fn read(folder: &Folder) -> Option<Vec<Filed>> {
         let owner = match receipt.and_then(|it| sender(it)) {
             Some((name, Some(_))) => Owner::labelled(id, name),
             // A group's attempt has the group's name where a login would be.
-            Some((name, None)) if name == id => Owner::team(id, id),
-            _ if id.contains(' ') => Owner::team(id, id),
+            Some((name, None)) if name == id => Owner::team(id),
+            _ if id.contains(' ') => Owner::team(id),
             other => Owner::new(id, other.map_or("", |(name, _)| name)),
         };
         let mut own = renamed(item, label.file);

@@ -51,7 +51,7 @@ fn label(name: &str) -> Option<Label<'_>> {
     let time = (2..parts.len()).find(|&it| moment::looks_like_date(parts[it]))?;
     let owner = match &parts[1..time] {
         [person] => Owner::labelled(id, person),
-        [team @ .., _sender] => Owner::team(&team.join(SEPARATOR), &team.join(SEPARATOR)),
+        [team @ .., _sender] => Owner::team(&team.join(SEPARATOR)),
         [] => return None,
     };
     Some(Label { owner, time: parts[time], file: parts[time + 1..].join(SEPARATOR) })

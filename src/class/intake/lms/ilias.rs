@@ -53,7 +53,7 @@ pub fn read(folder: &Folder) -> Option<Vec<Filed>> {
         let mut owner = match place.team.map(|number| format!("Team {number}")) {
             Some(team) => Owner {
                 members: uploader.map(|it| it.student.id).into_iter().collect(),
-                ..Owner::team(&team, &team)
+                ..Owner::team(&team)
             },
             None => uploader.unwrap_or_default(),
         };

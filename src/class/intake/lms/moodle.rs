@@ -31,7 +31,7 @@ fn label(name: &str) -> Option<(Owner, &str)> {
             owner
         }
         // The team of those who are in no group has no number.
-        None if !prefix.is_empty() => Owner::team(prefix, prefix),
+        None if !prefix.is_empty() => Owner::team(prefix),
         _ => return None,
     };
     Some((owner, file))
