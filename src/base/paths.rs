@@ -52,6 +52,11 @@ pub fn is_same(a: &Path, b: &Path) -> bool {
     destination(a) == destination(b)
 }
 
+/// What a folder holds, in no order; nothing if it cannot be read.
+pub fn listing(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 pub fn is_system_name(name: &str) -> bool {
     SYSTEM_NAMES.contains(&name)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
+use super::loader::Loaded;
 use super::zipped::Looks;
 use super::{Listed, MOST_TESTS, Origin, Package, Role, Scoring, Source, StandIns, Test, Unpacked};
 use super::{
@@ -22,25 +23,24 @@ const DEEPEST_FOLDER: usize = 32;
 /// A contest's zip may hold one for each problem.
 const DEEPEST_ZIP: usize = 2;
 
-/// A format that is known by a file in the problem's folder.
-struct Format {
-    is_at: fn(&Path) -> bool,
-    /// Fills in a problem that has only its name and folders.
-    load: fn(&mut Package) -> Result<(), Box<Finding>>,
-}
+/// Fills in a problem that has only its name and folders.
+type Load = fn(&mut Package) -> Loaded<()>;
 
-const FORMATS: &[Format] = &[
-    Format { is_at: icpc::is_at, load: icpc::load },
-    Format { is_at: polygon::is_at, load: polygon::load },
-    Format { is_at: cms::is_at, load: cms::load },
-    Format { is_at: library_checker::is_at, load: library_checker::load },
-    Format { is_at: foreign::is_at, load: foreign::load },
-];
+/// The loader of the format that a file in this folder marks.
+fn marked_format(folder: &Path) -> Option<Load> {
+    Some(match folder {
+        _ if icpc::is_at(folder) => icpc::load,
+        _ if polygon::is_at(folder) => polygon::load,
+        _ if cms::is_at(folder) => cms::load,
+        _ if library_checker::is_at(folder) => library_checker::load,
+        _ if foreign::is_at(folder) => foreign::load,
+        _ => return None,
+    })
+}
 
 /// Whether a marker file makes this folder a problem, whatever else it holds.
 pub(super) fn is_marked(folder: &Path) -> bool {
-    folder.join(settings::FILE_NAME).is_file()
-        || FORMATS.iter().any(|format| (format.is_at)(folder))
+    folder.join(settings::FILE_NAME).is_file() || marked_format(folder).is_some()
 }
 
 pub fn is_problem(folder: &Path) -> bool {
@@ -49,10 +49,7 @@ pub fn is_problem(folder: &Path) -> bool {
 
 /// Every problem at or below `paths`, sound or not, in natural order within each path. A path that
 /// holds none is an error. `encoding` is that of the names in zip files.
-pub fn discover(
-    paths: &[PathBuf],
-    encoding: &'static Encoding,
-) -> Result<Vec<Arc<Package>>, Box<Finding>> {
+pub fn discover(paths: &[PathBuf], encoding: &'static Encoding) -> Loaded<Vec<Arc<Package>>> {
     discover_with(paths, encoding, &StandIns::default())
 }
 
@@ -61,7 +58,7 @@ pub fn discover_with(
     paths: &[PathBuf],
     encoding: &'static Encoding,
     stand_ins: &StandIns,
-) -> Result<Vec<Arc<Package>>, Box<Finding>> {
+) -> Loaded<Vec<Arc<Package>>> {
     let mut search = Search {
         stand_ins: stand_ins.clone(),
         problems: Vec::new(),
@@ -78,7 +75,7 @@ pub fn discover_with(
             let mut saved = editors::files_in(path);
             saved.dedup_by(|a, b| a.0 == b.0);
             if saved.is_empty() {
-                return Err(Box::new(no_problem_in(path)));
+                return Err(FindingCode::NoProblems.at(path, "no problem was found here").into());
             }
             search.problems.extend(saved.into_iter().map(|it| load_saved(it, stand_ins)));
         }
@@ -102,7 +99,7 @@ fn load_saved((name, file): (String, PathBuf), stand_ins: &StandIns) -> Package 
 }
 
 /// Loads a package again, now that its unit tests are listed or have failed to be.
-pub fn with_unit_tests(package: &Package, listed: Result<Vec<Listed>, Box<Finding>>) -> Package {
+pub fn with_unit_tests(package: &Package, listed: Loaded<Vec<Listed>>) -> Package {
     let mut problem = Package {
         name: package.name.clone(),
         root: package.root.clone(),
@@ -115,23 +112,19 @@ pub fn with_unit_tests(package: &Package, listed: Result<Vec<Listed>, Box<Findin
         Ok(listed) => problem.unit_tests.listed = Some(listed),
         Err(finding) => problem.report(*finding),
     }
-    let loaded = match FORMATS.iter().find(|format| (format.is_at)(&problem.root)) {
-        Some(format) => (format.load)(&mut problem),
+    let loaded = match marked_format(&problem.root) {
+        Some(load) => load(&mut problem),
         None => plain::scan(&problem.root).and_then(|scan| plain::load(&mut problem, scan, true)),
     };
     finish(&mut problem, loaded);
     problem
 }
 
-fn finish(problem: &mut Package, loaded: Result<(), Box<Finding>>) {
+fn finish(problem: &mut Package, loaded: Loaded<()>) {
     match loaded.and_then(|()| settings::apply(problem)) {
         Ok(()) => complete(problem),
         Err(finding) => problem.report(*finding),
     }
-}
-
-fn no_problem_in(path: &Path) -> Finding {
-    FindingCode::NoProblems.at(path, "no problem was found here")
 }
 
 struct Search {
@@ -222,7 +215,6 @@ impl Search {
 
     /// Not those in a problem, which are its attachments, nor one beside its unpacked self.
     fn zips_in(&self, folder: &Path) -> Vec<PathBuf> {
-        let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let is_wanted = |path: &PathBuf| {
             zipped::is_zip(path)
                 && self.open_zips.len() < DEEPEST_ZIP
@@ -230,12 +222,12 @@ impl Search {
                 && !self.problems.iter().any(|problem| path.starts_with(&problem.root))
                 && !is_problem(&path.with_extension(""))
         };
-        paths.filter(is_wanted).collect()
+        paths::listing(folder).filter(is_wanted).collect()
     }
 
     fn visit_folder(&mut self, mut problem: Package, depth: usize) -> bool {
-        if let Some(format) = FORMATS.iter().find(|format| (format.is_at)(&problem.root)) {
-            let loaded = (format.load)(&mut problem);
+        if let Some(load) = marked_format(&problem.root) {
+            let loaded = load(&mut problem);
             self.add(problem, loaded);
             return true;
         }
@@ -268,7 +260,7 @@ impl Search {
         found
     }
 
-    fn add(&mut self, mut problem: Package, loaded: Result<(), Box<Finding>>) {
+    fn add(&mut self, mut problem: Package, loaded: Loaded<()>) {
         finish(&mut problem, loaded);
         self.problems.push(problem);
     }
@@ -327,7 +319,7 @@ fn complete(problem: &mut Package) {
         problem.programs.reference = accepted.map(|solution| solution.source.clone());
     }
     if problem.programs.reference.is_none() {
-        let builtin = solvers::all().iter().find(|builtin| is_instance_of(problem, builtin));
+        let builtin = solvers::BUILTINS.iter().find(|builtin| is_instance_of(problem, builtin));
         problem.programs.reference = builtin.map(|it| Source::Builtin(it.name, Role::Solver));
     }
 }
@@ -342,8 +334,8 @@ fn is_instance_of(problem: &Package, builtin: &Builtin) -> bool {
         let input = text::read_settings(&test.input.path);
         input.is_ok_and(|input| builtin.solve(input.as_bytes(), None).is_ok())
     };
-    [builtin.number, &squeezed(builtin.name)].contains(&squeezed(&name).as_str())
-        || words.any(|word| word.trim_start_matches(char::is_alphabetic) == builtin.number)
+    [builtin.number(), &squeezed(builtin.name)].contains(&squeezed(&name).as_str())
+        || words.any(|word| word.trim_start_matches(char::is_alphabetic) == builtin.number())
             && problem.tests.first().is_some_and(reads)
 }
 

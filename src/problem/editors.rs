@@ -10,6 +10,7 @@ use super::loader::{self, Loaded, PackageDir};
 use super::yaml::Node;
 use super::{Origin, Package, Test, TestFile};
 use crate::base::order::Order;
+use crate::base::paths::listing;
 use crate::base::text;
 use crate::base::units::parse_time;
 use crate::compare::Mode;
@@ -41,26 +42,16 @@ struct CphTest {
 
 /// The name of the source that cph keeps this file for: `.a.cpp_HASH.prob` is for `a.cpp`.
 fn cph_source(file: &Path) -> Option<String> {
-    Some(
-        text::file_name(file)
-            .strip_prefix('.')?
-            .strip_suffix(".prob")?
-            .rsplit_once('_')?
-            .0
-            .to_owned(),
-    )
-}
-
-fn listing(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    let name = text::file_name(file);
+    Some(name.strip_prefix('.')?.strip_suffix(".prob")?.rsplit_once('_')?.0.to_owned())
 }
 
 /// Each file of tests that is kept in `folder`, with the stem of its source. The newest come first,
 /// since cph starts a new file when a source is moved.
 pub fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
-    let of_cph = listing(folder.join(".cph"))
+    let of_cph = listing(&folder.join(".cph"))
         .filter_map(|file| Some((loader::stem(cph_source(&file)?.as_ref()), file)));
-    let suites = listing(folder.join("testcases")).filter(|file| loader::extension(file) == "yml");
+    let suites = listing(&folder.join("testcases")).filter(|file| loader::extension(file) == "yml");
     let suites = suites
         .filter(|_| folder.join("Cargo.toml").is_file())
         .map(|file| (loader::stem(&file), file));
@@ -208,8 +199,7 @@ impl Package {
     pub fn owner_for(&self, source: &Path) -> Option<String> {
         let owners: BTreeSet<_> =
             self.tests.iter().map(|it| owner_of_test(&it.name)).collect::<Option<_>>()?;
-        let sources =
-            listing(self.root.clone()).filter(|it| Config::built_in().language_of(it).is_some());
+        let sources = listing(&self.root).filter(|it| Config::built_in().language_of(it).is_some());
         let stems: BTreeSet<_> = sources.map(|it| text::folded(&loader::stem(&it))).collect();
         let is_source = |owner: &&str| owner.len() == 1 || stems.contains(&text::folded(owner));
         let own = text::folded(&loader::stem(source));

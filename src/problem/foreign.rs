@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::loader::{self, Loaded};
 use super::{Package, plain, settings};
+use crate::base::paths::listing;
 use crate::base::text;
 
 struct Foreign {
@@ -117,7 +118,7 @@ const FOREIGN_UNLESS_DESCRIBED: &[Foreign] = &[
         name: "Lemon",
         markers: &["data/"],
         agrees: |folder, _| {
-            let mut files = entries(folder).filter(|path| loader::extension(path) == "cdf");
+            let mut files = listing(folder).filter(|path| loader::extension(path) == "cdf");
             files.any(|path| text::read_settings(&path).is_ok_and(|it| it.contains("contestTitle")))
         },
     },
@@ -192,10 +193,6 @@ fn recognise(folder: &Path) -> Option<(&'static str, PathBuf)> {
     })
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
 fn top_level_keys(yaml: &str) -> impl Iterator<Item = &str> {
     let lines = yaml.lines().filter(|line| !line.starts_with([' ', '\t', '#', '-']));
     lines.filter_map(|line| Some(line.split_once(':')?.0.trim_matches(['"', '\'', ' '])))
@@ -207,7 +204,7 @@ pub fn has_key(yaml: &str, keys: &str) -> bool {
 }
 
 fn holds_tests(folder: &Path) -> bool {
-    entries(folder).any(|path| {
+    listing(folder).any(|path| {
         let name = text::folded(&text::file_name(&path));
         name.ends_with(".in") || name.starts_with("input") && name.ends_with(".txt")
     })

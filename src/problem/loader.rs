@@ -33,27 +33,18 @@ pub struct PackageDir {
 impl PackageDir {
     pub fn of(problem: &Package) -> Loaded<Self> {
         let root = problem.root.clone();
-        let real_root = root.canonicalize().map_err(|cause| Finding::unreadable(&root, cause))?;
-        Ok(Self {
-            root,
-            real_root,
-            reach: Reach::of(problem).into(),
-            links_reach: false,
-            is_absent: |_| false,
-        })
+        let real_root = paths::real(&root).map_err(|cause| Finding::unreadable(&root, cause))?;
+        let reach = Reach::of(problem).into();
+        Ok(Self { root, real_root, reach, links_reach: false, is_absent: |_| false })
     }
 
     /// Refuses a path that a link takes outside. The path need not exist.
     pub fn confine(&self, path: PathBuf) -> Loaded<PathBuf> {
-        match path.ancestors().find_map(|it| it.canonicalize().ok()) {
-            Some(real)
-                if real.starts_with(&self.real_root)
-                    || self.links_reach && self.reach.holds(&real) =>
-            {
-                Ok(path)
-            }
-            _ => Err(outside(&path, "is a link that leads outside the package".to_owned())),
+        let real = paths::destination(&path);
+        if real.starts_with(&self.real_root) || self.links_reach && self.reach.holds(&real) {
+            return Ok(path);
         }
+        Err(outside(&path, "is a link that leads outside the package".to_owned()))
     }
 
     /// The first of `names` that is there, even as a broken link.
@@ -74,6 +65,11 @@ impl PackageDir {
             return Err(outside(naming, format!("names {written}, which is outside the package")));
         }
         Ok(self.root.join(relative))
+    }
+
+    /// The headers among `paths`.
+    pub fn headers(&self, paths: &[PathBuf]) -> Loaded<Vec<PathBuf>> {
+        paths.iter().filter(|it| super::is_header(it)).map(|it| self.confine(it.clone())).collect()
     }
 
     /// What a folder holds, in byte order, without hidden files and editors' leavings. The entries

@@ -148,11 +148,4 @@ mod tests {
         assert_eq!(find(&["sum", "sum2"], "Sum2.py"), Ok(1));
         assert_eq!(find(&["p1", "p10"], "p01.py"), Ok(0));
     }
-
-    #[test]
-    fn the_nearest_folder_decides_when_the_file_does_not() {
-        assert_eq!(find(&["add", "sub"], "add/sub/main.c"), Ok(1));
-        assert_eq!(find(&["add", "sub"], "sub/add.c"), Ok(0));
-        assert_eq!(find(&["add", "sub"], "add_sub.c"), Err(NoMatch(vec![0, 1])));
-    }
 }

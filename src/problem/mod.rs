@@ -109,9 +109,8 @@ impl Package {
 
     /// The same file may be named with other headers beside it, as a labelled solution.
     pub fn is_reference(&self, source: &Source) -> bool {
-        self.programs
-            .reference
-            .as_ref()
+        let reference = self.programs.reference.as_ref();
+        reference
             .is_some_and(|it| it == source || it.path().is_some() && it.path() == source.path())
     }
 
@@ -129,6 +128,13 @@ impl Package {
     pub fn input_generator(&self) -> Option<&Source> {
         let mut validators = self.programs.validators.iter().map(|it| &it.source);
         self.programs.generator.as_ref().or_else(|| validators.find(|it| it.is_checktestdata()))
+    }
+
+    /// An interactor needs no answers.
+    fn excuse_missing_answers(&mut self) {
+        for test in self.tests.iter_mut().filter(|test| test.answer.origin == Origin::Missing) {
+            test.answer.origin = Origin::Absent;
+        }
     }
 
     /// Records a finding about one of its files.
@@ -182,12 +188,8 @@ impl Package {
         let tests = self.tests.iter().flat_map(|test| {
             [&test.input.path, &test.answer.path].into_iter().chain(&test.companions)
         });
-        let solutions = self
-            .programs
-            .solutions
-            .iter()
-            .map(|solution| &solution.source)
-            .chain(&self.programs.reference);
+        let Programs { solutions, reference, .. } = &self.programs;
+        let solutions = solutions.iter().map(|solution| &solution.source).chain(reference);
         let tests = tests.chain(self.unit_tests.files.iter().map(|file| &file.path));
         let zip = self.unpacked.iter().map(|unpacked| &unpacked.zip);
         tests.chain(zip).map(PathBuf::as_path).chain(solutions.filter_map(Source::path))

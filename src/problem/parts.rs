@@ -33,6 +33,15 @@ pub struct Building {
     pub includes: Vec<Include>,
 }
 
+impl Building {
+    /// If some languages have a grader, a submission in any other is told that it has none.
+    pub(super) fn refuse_languages_without_grader(&mut self) {
+        if let Some(stem) = self.includes.iter().find_map(|it| it.submission_stem.clone()) {
+            self.includes.push(Include { submission_stem: Some(stem), ..Include::default() });
+        }
+    }
+}
+
 /// What every run is given, and how it must end.
 #[derive(Debug, Default)]
 pub struct Running {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Package;
+use crate::base::paths;
 
 /// Where one of a problem's programs may take more of its source from. A student's has none.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,7 +26,7 @@ pub struct Repository(PathBuf);
 impl Repository {
     /// A zip, and a package in no repository, stand alone.
     pub fn around(package: &Package) -> Option<Self> {
-        let root = package.root.canonicalize().ok()?;
+        let root = paths::real(&package.root).ok()?;
         let nearest_with = |marker: &str| root.ancestors().find(|it| it.join(marker).exists());
         let found = nearest_with(".git").or_else(|| nearest_with("contest.yaml")).or_else(|| {
             nearest_with("common").filter(|_| package.format == super::library_checker::FORMAT)

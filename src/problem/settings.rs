@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::loader::{MOST_POINTS, PackageDir};
+use super::loader::{Loaded, MOST_POINTS, PackageDir};
 use super::source_rules::{ExitStatus, Make, SourceRules, language_id};
 use super::{
-    Aggregation, Checker, Code, Constraints, Fold, Group, Include, Origin, Package, PointScale,
-    Protocol, Role, Scoring, Source, StandIns, TestPattern, Validator, unit_tests,
+    Aggregation, Checker, Code, Constraints, Fold, Group, Include, Package, PointScale, Protocol,
+    Role, Scoring, Source, StandIns, TestPattern, Validator, unit_tests,
 };
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::paths;
@@ -150,7 +150,7 @@ impl Name {
     }
 }
 
-pub fn apply(problem: &mut Package) -> Result<(), Box<Finding>> {
+pub fn apply(problem: &mut Package) -> Loaded<()> {
     let path = problem.root.join(FILE_NAME);
     if path.exists() {
         lay_over(problem, &path)?;
@@ -174,11 +174,8 @@ fn ungrouped_tests(problem: &Package) -> Option<Finding> {
         .then(|| code.at(&problem.root, message))
 }
 
-fn lay_over(problem: &mut Package, path: &Path) -> Result<(), Box<Finding>> {
-    let bad = |(line, message)| {
-        let finding = FindingCode::BadSettings.at(path, message).at_line(line);
-        Box::new(finding)
-    };
+fn lay_over(problem: &mut Package, path: &Path) -> Loaded<()> {
+    let bad = |(line, message)| Box::new(FindingCode::BadSettings.at(path, message).at_line(line));
     let written = text::read_settings(path).map_err(|cause| Finding::unreadable(path, cause))?;
     let settings: Settings = text::parse_toml(&written).map_err(bad)?;
     settings.apply_basics(problem);
@@ -289,11 +286,7 @@ impl Settings {
                 }
                 _ => problem.checking.interactor = Some(checker("interactor", name)?),
             }
-            for test in
-                problem.tests.iter_mut().filter(|test| test.answer.origin == Origin::Missing)
-            {
-                test.answer.origin = Origin::Absent;
-            }
+            problem.excuse_missing_answers();
         }
         if let Some(passes) = self.passes {
             let has_program = self.checker.is_some() || self.interactor.is_some();
@@ -458,11 +451,10 @@ fn own_program(dir: &PackageDir, key: &str, name: &str) -> Result<Source, String
     let path = file_in(root, key, name)
         .or_else(|why| Some(root.join(name)).filter(is_shared).ok_or(why))?;
     let folders = [root].into_iter().chain(path.parent().filter(|parent| *parent != root));
-    let files = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
 
     let is_header =
         |file: &PathBuf| super::is_header(file) && file.exists() && paths::lies_in(file, root);
-    let support = files.map(|entry| entry.path()).filter(is_header).collect();
+    let support = folders.flat_map(paths::listing).filter(is_header).collect();
     Ok(Source::Code(Code {
         path,
         support,

@@ -35,9 +35,7 @@ impl Package {
                     ..Test::default()
                 });
             }
-            let unanswered =
-                self.tests.iter_mut().filter(|test| test.answer.origin == Origin::Missing);
-            unanswered.for_each(|test| test.answer.origin = Origin::Absent);
+            self.excuse_missing_answers();
         }
         if let Some(checker) = checker {
             self.checking.checkers = vec![checker];

@@ -168,11 +168,15 @@ impl std::str::FromStr for TestPattern {
 
 impl TestPattern {
     pub fn matches(&self, name: &str) -> bool {
-        let folders = name.match_indices('/').map(|(at, _)| &name[..at]);
-        folders.chain([name]).any(|part| part == self.text || self.glob.is_match(part))
+        with_folders(name).any(|part| part == self.text || self.glob.is_match(part))
     }
 
     pub fn as_str(&self) -> &str {
         &self.text
     }
+}
+
+/// `a`, `a/b` and `a/b/c`, for `a/b/c`.
+pub(super) fn with_folders(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('/').map(|(at, _)| &name[..at]).chain([name])
 }

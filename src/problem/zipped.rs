@@ -9,7 +9,7 @@ use super::loader::{Loaded, extension};
 use super::{MOST_TESTS, discover, foreign, settings};
 use crate::base::archive::{self, ArchiveError, Budget};
 use crate::base::finding::FindingCode;
-use crate::base::paths::is_clutter;
+use crate::base::paths::{is_clutter, listing};
 use crate::base::units::ByteSize;
 use crate::language::config::Config;
 use crate::sandbox::Staging;
@@ -92,8 +92,7 @@ pub fn unpack(zip: &Path, encoding: &'static Encoding, budget: &mut Budget) -> L
 pub fn unwrap(folder: &Path) -> PathBuf {
     let mut folder = folder.to_path_buf();
     while !discover::is_problem(&folder) {
-        let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut shown = entries.filter(|path| !is_clutter(path));
+        let mut shown = listing(&folder).filter(|path| !is_clutter(path));
         match (shown.next(), shown.next()) {
             (Some(only), None) if only.is_dir() && !only.is_symlink() => folder = only,
             _ => break,

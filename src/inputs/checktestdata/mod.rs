@@ -96,17 +96,13 @@ impl Error {
         self.0.script_line.get_or_insert(line);
         self
     }
-
-    fn kind(&self) -> ErrorKind {
-        self.0.kind
-    }
 }
 
 impl From<Result<Vec<Bound>>> for Report {
     fn from(outcome: Result<Vec<Bound>>) -> Self {
         match outcome {
             Ok(bounds) => Self::Valid(bounds),
-            Err(error) if error.kind() == ErrorKind::Script => Self::Failed(error.to_string()),
+            Err(error) if error.0.kind == ErrorKind::Script => Self::Failed(error.to_string()),
             Err(error) => Self::Rejected {
                 reason: error.to_string(),
                 input_line: error.0.input_place.map(|(line, _)| line as u64),

@@ -104,14 +104,9 @@ impl Machine<'_> {
             return Err(self.expected(&format!("text that matches {text}")));
         };
         if let Some((least, most)) = pattern.length_bounds() {
-            for (side, bound) in [(Side::Lower, least), (Side::Upper, most)] {
-                self.extremes.note(
-                    field,
-                    side,
-                    &Value::count(bound as usize),
-                    &Value::count(length),
-                );
-            }
+            let [least, most, length] = [least as usize, most as usize, length].map(Value::count);
+            self.extremes.note(field, Side::Lower, &least, &length);
+            self.extremes.note(field, Side::Upper, &most, &length);
         }
         if let Some(target) = target {
             self.store(target, Value::Text(self.rest()[..length].into()))?;

@@ -8,7 +8,6 @@ use super::value::Value;
 /// A position in `Script::names`.
 pub type Name = usize;
 
-#[derive(Debug)]
 pub struct Script {
     pub(super) commands: Vec<Command>,
     pub(super) names: Vec<String>,
@@ -17,7 +16,6 @@ pub struct Script {
 }
 
 /// One command that reads a value, as messages speak of it.
-#[derive(Debug)]
 pub struct Field {
     pub line: u32,
     /// Its variable, or else what kind of value it is.
@@ -26,13 +24,11 @@ pub struct Field {
     pub bounds: [String; 2],
 }
 
-#[derive(Debug)]
 pub struct Command {
     pub line: u32,
     pub action: Action,
 }
 
-#[derive(Debug)]
 pub enum Action {
     Read(Read),
     Assert { test: Test, written: String },
@@ -42,7 +38,6 @@ pub enum Action {
     If { test: Test, then: Vec<Command>, otherwise: Vec<Command> },
 }
 
-#[derive(Debug)]
 pub enum Read {
     Space,
     Newline,
@@ -57,7 +52,6 @@ pub enum Read {
     Number(Box<Number>),
 }
 
-#[derive(Debug)]
 pub struct Number {
     pub min: Expr,
     pub max: Expr,
@@ -67,20 +61,18 @@ pub struct Number {
     pub field: usize,
 }
 
-#[derive(Debug)]
 pub struct FloatForm {
     /// The least and the most.
     pub decimals: Option<(Expr, Expr)>,
     pub style: Option<Style>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Style {
     Fixed,
     Scientific,
 }
 
-#[derive(Debug)]
 pub struct Loop {
     pub counter: Option<Variable>,
     pub repeat: Repeat,
@@ -88,19 +80,16 @@ pub struct Loop {
     pub body: Vec<Command>,
 }
 
-#[derive(Debug)]
 pub enum Repeat {
     Times(Expr),
     While(Test),
 }
 
-#[derive(Debug)]
 pub struct Variable {
     pub name: Name,
     pub index: Vec<Expr>,
 }
 
-#[derive(Debug)]
 pub enum Expr {
     Literal(Value),
     Variable(Variable),
@@ -112,7 +101,7 @@ pub enum Expr {
     Constant(Box<Expr>, OnceCell<Value>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Operator {
     Add,
     Subtract,
@@ -122,7 +111,6 @@ pub enum Operator {
     Power,
 }
 
-#[derive(Debug)]
 pub enum Test {
     Not(Box<Test>),
     All(Vec<Test>),

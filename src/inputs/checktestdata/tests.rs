@@ -15,7 +15,7 @@ fn sorts(script: &str, valid: &[&str], invalid: &[&str]) {
         run(script, &[], input).unwrap_or_else(|error| panic!("{input:?}: {error}"));
     }
     for input in invalid {
-        let kind = run(script, &[], input).err().map(|error| error.kind());
+        let kind = run(script, &[], input).err().map(|error| error.0.kind);
         assert_eq!(kind, Some(ErrorKind::Rejected), "{input:?}");
     }
 }
@@ -23,7 +23,7 @@ fn sorts(script: &str, valid: &[&str], invalid: &[&str]) {
 #[track_caller]
 fn fails(script: &str, input: &str, kind: ErrorKind, words: &str) {
     let error = run(script, &[], input).unwrap_err();
-    assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
+    assert!(error.0.kind == kind && error.to_string().contains(words), "{error:?}");
 }
 
 #[test]
@@ -122,11 +122,11 @@ fn arguments_fix_variables_and_loosen_blanks() {
     let script = "SET(max = 9) INT(1, max, n) SPACE INT(1, 1) NEWLINE";
     for args in [&["--max", "3"][..], &["--max=3"], &["max=1+2"], &["-p", "n=3,max=3"]] {
         assert!(run(script, args, "3 1\n").is_ok());
-        assert_eq!(run(script, args, "4 1\n").unwrap_err().kind(), ErrorKind::Rejected);
+        assert_eq!(run(script, args, "4 1\n").unwrap_err().0.kind, ErrorKind::Rejected);
     }
-    assert_eq!(run(script, &["n=3"], "2 1\n").unwrap_err().kind(), ErrorKind::Rejected);
+    assert_eq!(run(script, &["n=3"], "2 1\n").unwrap_err().0.kind, ErrorKind::Rejected);
     for args in [&["--most", "3"][..], &["--max"], &["3"], &["max=1) SET(n=1"]] {
-        assert_eq!(run(script, args, "1 1\n").unwrap_err().kind(), ErrorKind::Script);
+        assert_eq!(run(script, args, "1 1\n").unwrap_err().0.kind, ErrorKind::Script);
     }
     assert!(run("STRING(shape)", &["--shape", "tree"], "tree").is_ok());
     assert!(run(script, &["-w"], " 3 \t1 \n ").is_ok() && run(script, &["-w"], "3\n1\n").is_err());

@@ -13,7 +13,6 @@ const SYMBOLS: &[&str] = &[
     "[", "]", ",",
 ];
 
-#[derive(Debug)]
 pub struct Token {
     /// `None` for a word or a symbol.
     pub literal: Option<Value>,

@@ -61,7 +61,7 @@ pub fn input(
         kept: random.pick(&[0, 0, 0, 7]),
         is_negative: random.one_in(5),
     };
-    let written = vec![Vec::new(); shape.fields.len()];
+    let written = vec![Vec::new(); shape.fields.0.len()];
     let mut writer = Writer {
         shape,
         model,
@@ -136,7 +136,7 @@ impl Writer<'_> {
 
     fn value(&mut self, field: Field, place: Place) -> Option<(Option<Field>, String)> {
         self.values_left = self.values_left.checked_sub(1)?;
-        let rules = &self.shape.fields[field];
+        let rules = &self.shape.fields.0[field];
         let pick = |random: &mut Random, known: &[String]| {
             known.get(random.index(known.len().max(1))).cloned()
         };
@@ -159,7 +159,7 @@ impl Writer<'_> {
             }
             (Kind::Numbers(numbers), Some((at, _))) if rules.is_vertex => {
                 // Each edge joins a new vertex to an earlier one.
-                let is_new = field > 0 && self.shape.fields[field - 1].is_vertex;
+                let is_new = field > 0 && self.shape.fields.0[field - 1].is_vertex;
                 let first = usize::from(*numbers.seen.start() > 0);
                 (first + if is_new { at + 1 } else { self.random.index(at + 1) }).to_string()
             }
@@ -189,7 +189,7 @@ impl Writer<'_> {
 
     /// Some value that this field, or one like it or just before it, already has.
     fn earlier(&mut self, field: Field) -> Option<String> {
-        let fields = &self.shape.fields;
+        let fields = &self.shape.fields.0;
         let is_alike = |&other: &Field| {
             !self.written[other].is_empty()
                 && (fields[other].pool == fields[field].pool
@@ -255,7 +255,7 @@ impl Writer<'_> {
 
     /// Puts each mark of a map in a cell of its own.
     fn place_marks(&mut self) -> Option<()> {
-        for (field, rules) in self.shape.fields.iter().enumerate() {
+        for (field, rules) in self.shape.fields.0.iter().enumerate() {
             let mut rows: Vec<_> =
                 self.lines.iter_mut().flatten().filter(|it| it.0 == Some(field)).collect();
             for mark in &rules.marks {

@@ -17,7 +17,6 @@ const LEAST_INDICES: usize = 6;
 /// Whether an example, by its position, has the same answer when these two values change places.
 type Probe<'p, 'a> = &'p dyn Fn(usize, [&'a str; 2]) -> bool;
 
-#[derive(Clone)]
 pub enum Kind {
     /// Only what the tests have.
     Keywords(Vec<String>),
@@ -27,7 +26,6 @@ pub enum Kind {
     Words(Words),
 }
 
-#[derive(Clone)]
 pub struct Rules {
     pub kind: Kind,
     pub is_count: bool,
@@ -45,15 +43,7 @@ pub struct Rules {
     pub is_vertex: bool,
 }
 
-pub struct Fields(Vec<Rules>);
-
-impl std::ops::Deref for Fields {
-    type Target = [Rules];
-
-    fn deref(&self) -> &[Rules] {
-        &self.0
-    }
-}
+pub struct Fields(pub Vec<Rules>);
 
 /// A value in an example, with the last value before it in each field.
 struct Sighting<'a> {
@@ -168,8 +158,8 @@ impl Fields {
     /// `None` if some value breaks a rule.
     pub fn stretch_of(&self, values: &[Value]) -> Option<Stretch> {
         let mut all = Stretch::default();
-        replay(values, self.len(), |at, before| {
-            let (text, rules) = (values[at].text, &self[values[at].field]);
+        replay(values, self.0.len(), |at, before| {
+            let (text, rules) = (values[at].text, &self.0[values[at].field]);
             let is_in_order = (rules.never.iter()).all(|&(order, other)| {
                 before[other].is_none_or(|it| compare(text, it) != Some(order))
             });
@@ -186,8 +176,8 @@ impl Fields {
             rules.marks.iter().all(|&mark| occurrences(own.iter().map(|it| it.text), mark) == 1)
                 && (!rules.is_permutation || lists(&own).all(is_one_permutation))
         };
-        let ends: Vec<_> = values.iter().filter(|it| self[it.field].is_vertex).copied().collect();
-        (self.iter().enumerate().all(holds) && has_no_cycle(&ends)).then_some(all)
+        let ends: Vec<_> = values.iter().filter(|it| self.0[it.field].is_vertex).copied().collect();
+        (self.0.iter().enumerate().all(holds) && has_no_cycle(&ends)).then_some(all)
     }
 }
 

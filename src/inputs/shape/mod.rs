@@ -148,7 +148,7 @@ impl Shape {
             probe(examples[nth], &spelling.spelled(&swapped(&plain[nth], first, second)))
         });
         let by_field = |values: &Vec<Value>| {
-            let mut model = vec![Vec::new(); fields.len()];
+            let mut model = vec![Vec::new(); fields.0.len()];
             values.iter().for_each(|value| model[value.field].push(value.text.to_owned()));
             model
         };

@@ -30,7 +30,6 @@ pub enum Role {
 }
 
 /// All values are in units of the last decimal place.
-#[derive(Clone)]
 pub struct Numbers {
     pub seen: RangeInclusive<i128>,
     pub allowed: RangeInclusive<i128>,

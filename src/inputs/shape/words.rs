@@ -28,7 +28,6 @@ enum Alphabet {
     Symbol(char),
 }
 
-#[derive(Clone)]
 pub struct Words {
     alphabet: Vec<char>,
     /// Which kinds of character follow each other in the tests. So a double space, an empty line or a

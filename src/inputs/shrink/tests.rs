@@ -63,14 +63,14 @@ proptest! {
 
     #[test]
     fn two_grids_of_one_size_shrink_together(seed in 0..1000u64, size in 2..12u8) {
-        let postman = solvers::find("2842").unwrap();
+        let postman = solvers::named("2842").unwrap();
         let small = shrunk(&postman.generate(seed, size), |it| postman.validate(it.as_bytes()).is_ok());
         prop_assert!(small.starts_with("2\n") && small.ends_with("\n1 1\n1 1\n"), "{}", small);
     }
 
     #[test]
     fn the_result_does_not_depend_on_the_workers(seed in 0..1000u64) {
-        let walk = solvers::find("1981").unwrap();
+        let walk = solvers::named("1981").unwrap();
         let fails = |text: &str| {
             walk.validate(text.as_bytes()).is_ok() && blake3::hash(text.as_bytes()).as_bytes()[0] < 40
         };

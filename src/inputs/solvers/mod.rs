@@ -24,17 +24,13 @@ pub enum SolveError {
 }
 
 /// A problem that the program can solve, validate and generate inputs for.
-#[derive(Debug)]
 pub struct Builtin {
     /// The full name, such as `boj-1981`.
     pub name: &'static str,
-    /// The number alone, such as `1981`.
-    pub number: &'static str,
     kind: Kind,
     generate: fn(seed: u64, size: u8) -> String,
 }
 
-#[derive(Debug)]
 enum Kind {
     NarrowestWindow(fn(&mut Reader) -> Result<window::Grid, InputError>),
     CampusWalk,
@@ -43,46 +39,36 @@ enum Kind {
 /// The generator size that gives the largest inputs.
 const MAX_SIZE: u8 = 100;
 
-static BUILTINS: [Builtin; 3] = [
+pub static BUILTINS: [Builtin; 3] = [
     Builtin {
         name: "boj-1981",
-        number: "1981",
         kind: Kind::NarrowestWindow(array_walk::read),
         generate: array_walk::generate,
     },
     Builtin {
         name: "boj-2842",
-        number: "2842",
         kind: Kind::NarrowestWindow(postman::read),
         generate: postman::generate,
     },
-    Builtin {
-        name: "boj-12850",
-        number: "12850",
-        kind: Kind::CampusWalk,
-        generate: campus_walk::generate,
-    },
+    Builtin { name: "boj-12850", kind: Kind::CampusWalk, generate: campus_walk::generate },
 ];
 
-/// Every built-in problem.
-pub fn all() -> &'static [Builtin] {
-    &BUILTINS
-}
-
 /// The built-in problem with this name or number.
-pub fn find(name_or_number: &str) -> Option<&'static Builtin> {
-    all().iter().find(|builtin| [builtin.name, builtin.number].contains(&name_or_number))
-}
-
-/// Like [`find`], with a complaint for the user.
 pub fn named(name: &str) -> Result<&'static Builtin, String> {
-    find(name).ok_or_else(|| {
-        let known: Vec<_> = all().iter().map(|builtin| builtin.name).collect();
-        format!("there is no built-in `{name}`; the built-in solvers are {}", known.join(", "))
-    })
+    BUILTINS.iter().find(|builtin| [builtin.name, builtin.number()].contains(&name)).ok_or_else(
+        || {
+            let known: Vec<_> = BUILTINS.iter().map(|builtin| builtin.name).collect();
+            format!("there is no built-in `{name}`; the built-in solvers are {}", known.join(", "))
+        },
+    )
 }
 
 impl Builtin {
+    /// The number alone, such as `1981`.
+    pub fn number(&self) -> &'static str {
+        self.name.trim_start_matches("boj-")
+    }
+
     /// The answer, with its final newline. Any whitespace may separate the input's tokens.
     pub fn solve(&self, input: &[u8], algorithm: Option<&str>) -> Result<String, SolveError> {
         let mut reader = Reader::new(input, Layout::Lenient);

@@ -26,14 +26,11 @@ pub fn read(reader: &mut Reader) -> Result<Grid, InputError> {
 fn read_map(reader: &mut Reader, side: usize) -> Result<Vec<u8>, InputError> {
     let mut map = Vec::with_capacity(side * side);
     let mut offices = 0;
+    let expected = format!("a map row ({side} characters, each 'P', 'K' or '.')");
+    let is_mark = |mark: &u8| [OFFICE, HOUSE, PASTURE].contains(mark);
     for _ in 0..side {
-        let row = reader.word_line(|row| {
-            if row.len() == side && row.iter().all(|mark| [OFFICE, HOUSE, PASTURE].contains(mark)) {
-                Ok(())
-            } else {
-                Err(format!("a map row ({side} characters, each 'P', 'K' or '.')"))
-            }
-        })?;
+        let row =
+            reader.word_line(&expected, |row| row.len() == side && row.iter().all(is_mark))?;
         offices += memchr::memchr_iter(OFFICE, row).count();
         if offices > 1 {
             return Err(reader.reject("exactly one 'P' in the map", "a second one"));

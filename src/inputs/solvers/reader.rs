@@ -14,6 +14,9 @@ pub struct InputError {
     found: String,
 }
 
+type Result<T> = std::result::Result<T, InputError>;
+type Allowed = RangeInclusive<u32>;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
     /// Any run of blanks separates tokens.
@@ -34,21 +37,12 @@ impl<'a> Reader<'a> {
     }
 
     /// A line that holds one integer.
-    pub fn integer_line(
-        &mut self,
-        what: &str,
-        range: RangeInclusive<u32>,
-    ) -> Result<u32, InputError> {
+    pub fn integer_line(&mut self, what: &str, range: Allowed) -> Result<u32> {
         self.integer_then(b'\n', what, &range)
     }
 
     /// `side` lines of `side` integers, in reading order.
-    pub fn square(
-        &mut self,
-        side: usize,
-        what: &str,
-        range: RangeInclusive<u32>,
-    ) -> Result<Vec<u32>, InputError> {
+    pub fn square(&mut self, side: usize, what: &str, range: Allowed) -> Result<Vec<u32>> {
         let mut values = Vec::with_capacity(side * side);
         for _ in 0..side {
             for column in 1..=side {
@@ -62,20 +56,23 @@ impl<'a> Reader<'a> {
         Ok(values)
     }
 
-    /// A line that holds one word. `check` rejects it by saying what was expected instead.
+    /// A line that holds one word. It is an error unless it `fits`.
     pub fn word_line(
         &mut self,
-        check: impl FnOnce(&[u8]) -> Result<(), String>,
-    ) -> Result<&'a [u8], InputError> {
+        expected: &str,
+        fits: impl FnOnce(&[u8]) -> bool,
+    ) -> Result<&'a [u8]> {
         let word = self.peek_token();
-        check(word).map_err(|expected| self.unexpected(expected))?;
+        if !fits(word) {
+            return Err(self.unexpected(expected.to_owned()));
+        }
         self.position += word.len();
         self.separator(b'\n')?;
         Ok(word)
     }
 
     /// Checks that nothing is left.
-    pub fn finish(&mut self) -> Result<(), InputError> {
+    pub fn finish(&mut self) -> Result<()> {
         self.skip_optional_blanks();
         match self.rest() {
             [] => Ok(()),
@@ -91,7 +88,7 @@ impl<'a> Reader<'a> {
 
     /// The common case, which is right in either layout: a canonical integer of up to seven digits
     /// and its separator. Works on all digits at once, as a branch on their count mispredicts.
-    fn plain_integer_then(&mut self, separator: u8, range: &RangeInclusive<u32>) -> Option<u32> {
+    fn plain_integer_then(&mut self, separator: u8, range: &Allowed) -> Option<u32> {
         const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
         let bytes = self.rest().first_chunk::<8>()?;
         let digits = u64::from_le_bytes(*bytes) ^ (EACH_BYTE * u64::from(b'0'));
@@ -111,12 +108,7 @@ impl<'a> Reader<'a> {
         Some(value)
     }
 
-    fn integer_then(
-        &mut self,
-        separator: u8,
-        what: &str,
-        range: &RangeInclusive<u32>,
-    ) -> Result<u32, InputError> {
+    fn integer_then(&mut self, separator: u8, what: &str, range: &Allowed) -> Result<u32> {
         let token = self.peek_token();
         let Some(value) = decimal(token).filter(|value| range.contains(value)) else {
             let (least, most) = (range.start(), range.end());
@@ -130,7 +122,7 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
-    fn separator(&mut self, separator: u8) -> Result<(), InputError> {
+    fn separator(&mut self, separator: u8) -> Result<()> {
         if self.rest().first() == Some(&separator) {
             self.position += 1;
         } else if self.layout == Layout::Strict {

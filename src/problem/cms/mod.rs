@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use super::loader::{self, Loaded, PackageDir};
 use super::yaml::Node;
 use super::{Origin, Package, Source, Test, foreign};
-use crate::base::text;
 use crate::base::units::parse_time;
+use crate::base::{paths, text};
 use crate::compare::Rule;
 use plan::{InputSource, TestList};
 
@@ -37,7 +37,7 @@ fn task_file(folder: &Path) -> Option<PathBuf> {
     if own.is_file() {
         return (has_tests() || tells(&own)).then_some(own);
     }
-    let real = has_tests().then(|| folder.canonicalize().ok()).flatten()?;
+    let real = has_tests().then(|| paths::real(folder).ok()).flatten()?;
     let beside = real.with_file_name(format!("{}.yaml", real.file_name()?.to_str()?));
     (!beside.is_symlink() && tells(&beside)).then_some(beside)
 }

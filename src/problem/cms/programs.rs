@@ -11,48 +11,34 @@ use crate::problem::{
 };
 
 pub fn load(problem: &mut Package, dir: &PackageDir, task_name: &str) -> Loaded<()> {
-    problem
-        .checking
-        .checkers
-        .extend(checker(dir)?.map(|source| Checker { source, protocol: Protocol::Cms }));
+    let checker = checker(dir)?.map(|source| Checker { source, protocol: Protocol::Cms });
+    problem.checking.checkers.extend(checker);
     let validator = find(dir, "gen", &["validator", "valida"])?;
-    problem
-        .programs
-        .validators
-        .extend(validator.map(|source| Validator { source, valid_statuses: &[0] }));
+    let validator = validator.map(|source| Validator { source, valid_statuses: &[0] });
+    problem.programs.validators.extend(validator);
 
-    let (headers, paths) = headers_and_others(dir, "sol")?;
+    let paths = dir.entries(&dir.root.join("sol"))?;
+    let headers = dir.headers(&paths)?;
     let named = |path: &PathBuf| (PathBuf::from(text::file_name(path)), path.clone());
     let submission_stem = Some(task_name.to_owned());
     for path in paths.iter().filter(|path| loader::is_program(path)) {
+        let language = Config::built_in().language_of(path).unwrap_or(loader::extension(path));
         match loader::stem(path).as_str() {
             "grader" => problem.building.includes.push(Include {
-                language: Some(
-                    Config::built_in()
-                        .language_of(path)
-                        .unwrap_or(loader::extension(path))
-                        .to_owned(),
-                ),
+                language: Some(language.to_owned()),
                 files: headers.iter().chain([&dir.code(path)?.path]).map(named).collect(),
                 submission_stem: submission_stem.clone(),
                 ..Include::default()
             }),
             "solution" | "soluzione" => {
                 let source = Source::Code(Code { support: headers.clone(), ..dir.code(path)? });
-                problem.programs.solutions.push(Solution::new(
-                    source,
-                    "accepted",
-                    &[Verdict::Ac],
-                    &[],
-                ));
+                let solution = Solution::new(source, "accepted", &[Verdict::Ac], &[]);
+                problem.programs.solutions.push(solution);
             }
             _ => {}
         }
     }
-    // A language without a grader is told so.
-    if !problem.building.includes.is_empty() {
-        problem.building.includes.push(Include { submission_stem, ..Include::default() });
-    }
+    problem.building.refuse_languages_without_grader();
     let solutions = problem.programs.solutions.iter().map(|solution| &solution.source);
     problem.programs.reference = loader::most_portable(solutions).cloned();
     Ok(())
@@ -65,11 +51,12 @@ pub fn checker(dir: &PackageDir) -> Loaded<Option<Source>> {
 
 /// A source is preferred to the binary beside it, which was often built for another system.
 pub fn find(dir: &PackageDir, folder: &str, stems: &[&str]) -> Loaded<Option<Source>> {
-    let (headers, mut paths) = headers_and_others(dir, folder)?;
+    let mut paths = dir.entries(&dir.root.join(folder))?;
+    let headers = dir.headers(&paths)?;
     let helpers = paths.iter().filter(|path| loader::extension(path) == "py");
     let helpers = helpers.map(|path| dir.confine(path.clone())).collect::<Loaded<Vec<_>>>()?;
     let support = [headers, helpers].concat();
-    paths.retain(|path| stems.contains(&loader::stem(path).as_str()));
+    paths.retain(|path| !is_header(path) && stems.contains(&loader::stem(path).as_str()));
     let is_source = |path: &PathBuf| path.extension().is_some() && loader::is_program(path);
     if paths.iter().any(is_source) {
         paths.retain(is_source);
@@ -78,10 +65,4 @@ pub fn find(dir: &PackageDir, folder: &str, stems: &[&str]) -> Loaded<Option<Sou
         .iter()
         .map(|path| Ok(Source::Code(Code { support: support.clone(), ..dir.code(path)? })));
     Ok(loader::most_portable(&sources.collect::<Loaded<Vec<_>>>()?).cloned())
-}
-
-fn headers_and_others(dir: &PackageDir, folder: &str) -> Loaded<(Vec<PathBuf>, Vec<PathBuf>)> {
-    let paths = dir.entries(&dir.root.join(folder))?.into_iter();
-    let (headers, others): (Vec<_>, _) = paths.partition(|path| is_header(path));
-    Ok((headers.into_iter().map(|path| dir.confine(path)).collect::<Loaded<_>>()?, others))
 }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::generators::{self, Listed};
 use super::manifest::Manifest;
 use crate::base::finding::{Finding, FindingCode, Severity};
-use crate::base::text;
+use crate::base::{paths, text};
 use crate::compare::Rule;
-use crate::problem::loader::{self, Loaded, PackageDir};
+use crate::problem::loader::{self, Loaded};
 use crate::problem::yaml::Node;
 use crate::problem::{Claim, Derivation, Origin, Package, SelfTest, Source, Test, TestFile};
 
@@ -86,7 +86,6 @@ enum Purpose {
 
 struct Reader<'a> {
     problem: &'a mut Package,
-    dir: &'a PackageDir,
     manifest: &'a Manifest,
     listed: &'a Listed,
     /// Links to folders can make a small tree endless, so everything visited is counted.
@@ -94,18 +93,18 @@ struct Reader<'a> {
 }
 
 /// Adds the tests, and gives `data/` with only `sample` and `secret` in it.
-pub fn load(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loaded<Folder> {
-    let path = dir.root.join("data");
-    let (listed, unreadable) = match Listed::read(dir, manifest) {
+pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<Folder> {
+    let path = manifest.dir.root.join("data");
+    let (listed, unreadable) = match Listed::read(manifest) {
         Ok(listed) => (listed, None),
         Err(finding) => (Listed::default(), Some(*finding)),
     };
-    let mut reader = Reader { problem, dir, manifest, listed: &listed, visited: 0 };
+    let mut reader = Reader { problem, manifest, listed: &listed, visited: 0 };
     let settings =
         reader.settings(&Settings::default(), &path, SETTINGS_FILES, listed.settings_of(&path))?;
     let mut entries = Vec::new();
     let unwritten = listed.members_of(&path, 0).map(|(folder, _)| folder);
-    for inner in BTreeSet::from_iter(dir.entries(&path)?.into_iter().chain(unwritten)) {
+    for inner in BTreeSet::from_iter(manifest.dir.entries(&path)?.into_iter().chain(unwritten)) {
         let name = text::file_name(&inner);
         let purpose = match name.as_str() {
             "sample" => Purpose::Sample,
@@ -137,14 +136,13 @@ pub fn load(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loa
     // An interactor that needs no answers is often shipped without any.
     if manifest.is_interactive && problem.tests.iter().all(|it| it.answer.origin == Origin::Missing)
     {
-        problem.tests.iter_mut().for_each(|test| test.answer.origin = Origin::Absent);
+        problem.excuse_missing_answers();
     }
     Ok(Folder { name: "data".to_owned(), path, settings, entries })
 }
 
 fn holds_inputs(path: &Path) -> bool {
-    let inner = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    inner.chain([path.to_path_buf()]).any(|path| loader::extension(&path) == "in")
+    paths::listing(path).chain([path.to_path_buf()]).any(|path| loader::extension(&path) == "in")
 }
 
 fn report_missing_secret(problem: &mut Package, data: &Path) {
@@ -169,7 +167,7 @@ impl Reader<'_> {
         names: &[&str],
         listed: Option<&Node>,
     ) -> Loaded<Settings> {
-        let own = self.dir.find(folder, names)?.map(|path| self.read_settings(&path));
+        let own = self.manifest.dir.find(folder, names)?.map(|path| self.read_settings(&path));
         let own = own.or_else(|| listed.map(|it| self.checked(it.clone())));
         let mut settings = outer.clone();
         settings.0.push(own.transpose()?);
@@ -207,7 +205,7 @@ impl Reader<'_> {
             self.settings(outer, &path, SETTINGS_FILES, self.listed.settings_of(&path))?;
         // Tests and groups are ordered together, by their names without extensions.
         let mut members = BTreeSet::new();
-        for inner in self.dir.entries(&path)? {
+        for inner in self.manifest.dir.entries(&path)? {
             match loader::extension(&inner) {
                 "files" => {}
                 _ if inner.is_dir() => drop(members.insert((inner, true))),
@@ -220,7 +218,7 @@ impl Reader<'_> {
         }
         members.extend(self.listed.members_of(&path, members.len()));
         self.visited += members.len();
-        loader::check_test_count(self.visited, &self.dir.root)?;
+        loader::check_test_count(self.visited, &self.manifest.dir.root)?;
         let mut entries = Vec::new();
         for (inner, is_folder) in members {
             let name = format!("{name}/{}", text::file_name(&inner));
@@ -252,9 +250,9 @@ impl Reader<'_> {
             PathBuf::from(path)
         };
         let listed = self.listed.case(base);
-        let input = self
-            .dir
-            .test_file(sibling("in"), listed.map_or(Origin::Missing, |it| it.input.clone()))?;
+        let dir = &self.manifest.dir;
+        let input =
+            dir.test_file(sibling("in"), listed.map_or(Origin::Missing, |it| it.input.clone()))?;
         if input.origin == Origin::Missing {
             let is_for_show = ["interaction", "in.statement"].iter().any(|it| sibling(it).exists())
                 || listed.is_some_and(|it| it.is_for_show);
@@ -280,32 +278,28 @@ impl Reader<'_> {
             answer: without_answer.clone(),
             seed: it.seed,
         });
-        let answer = self.dir.test_file(sibling("ans"), without_answer)?;
+        let answer = dir.test_file(sibling("ans"), without_answer)?;
         if !is_judged
             && (matches!(input.origin, Origin::FileGenerator { .. }) || answer.origin.is_solved())
         {
             let message =
                 format!("{name} is not tried, as only tests that are judged are generated");
             let finding =
-                FindingCode::UnusedFile.at(&self.dir.root.join(generators::FILE_NAME), message);
+                FindingCode::UnusedFile.at(&dir.root.join(generators::FILE_NAME), message);
             return Err(finding.hint("Write out its `in` and `ans`, or commit its files.").into());
         }
         let own_file = text::file_name(&sibling("yaml"));
         let own_files = if SETTINGS_FILES.contains(&&*own_file) { &[][..] } else { &[&*own_file] };
-        let settings = self.settings(
-            outer,
-            base.parent().unwrap_or(base),
-            own_files,
-            listed.and_then(|it| it.settings.as_ref()),
-        )?;
+        let listed_settings = listed.and_then(|it| it.settings.as_ref());
+        let settings =
+            self.settings(outer, base.parent().unwrap_or(base), own_files, listed_settings)?;
         let mut test = Test { name, input, answer, recipe, ..self.configured(&settings, purpose)? };
         if sibling("files").is_dir() {
-            test.files = self.dir.files(&sibling("files"))?;
+            test.files = dir.files(&sibling("files"))?;
         }
 
-        let output = self
-            .dir
-            .test_file(sibling("out"), listed.map_or(Origin::Missing, |it| it.output.clone()))?;
+        let output =
+            dir.test_file(sibling("out"), listed.map_or(Origin::Missing, |it| it.output.clone()))?;
         let output = Some(output).filter(|it| it.origin != Origin::Missing);
         let needed = |output: Option<TestFile>| {
             output.ok_or_else(|| Box::new(Finding::unreadable(&sibling("out"), "it is missing")))
@@ -343,7 +337,7 @@ impl Reader<'_> {
             checker_args.extend(own_checker_args.drain(..).next().unwrap_or_default());
         }
         let mut rule = None;
-        if self.problem.checking.checkers.is_empty() && self.problem.checking.interactor.is_none() {
+        if !self.problem.has_checker() {
             let yaml = &self.manifest.yaml;
             let stated = Rule::icpc(&checker_args).map_err(|error| {
                 let is_manifests = Rule::icpc(&self.manifest.checker_args).is_err();

@@ -3,7 +3,7 @@
 use super::data::{Entry, Folder};
 use super::manifest::Manifest;
 use super::programs;
-use crate::problem::loader::{self, Loaded, PackageDir};
+use crate::problem::loader::{self, Loaded};
 use crate::problem::yaml::Node;
 use crate::problem::{
     Aggregation, Fold, Group, GroupMember, LegacyGroup, Package, Scorer, Scoring, Source,
@@ -14,16 +14,11 @@ const LEGACY_KEYS: &[&str] =
     &["on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range"];
 const CURRENT_KEYS: &[&str] = &["max_score", "score_aggregation", "require_pass", "scoring"];
 
-pub fn load(
-    problem: &mut Package,
-    dir: &PackageDir,
-    manifest: &Manifest,
-    data: &Folder,
-) -> Loaded<()> {
+pub fn load(problem: &mut Package, manifest: &Manifest, data: &Folder) -> Loaded<()> {
     if data.sets(CURRENT_KEYS) || !manifest.is_legacy && !data.sets(LEGACY_KEYS) {
         return load_flat(problem, data);
     }
-    let scorers = programs::all_in(problem, dir, manifest, "graders")?;
+    let scorers = programs::all_in(problem, manifest, "graders")?;
     let root = legacy_group(problem, manifest, &scorers, data)?;
     let is_fixed =
         !manifest.checker_scores && !manifest.lower_is_better && root.range.1.is_finite();

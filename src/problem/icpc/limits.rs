@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::manifest::Manifest;
 use crate::base::finding::FindingCode;
 use crate::base::units::{ByteSize, parse_time, show_time};
-use crate::problem::loader::{self, Loaded, PackageDir};
+use crate::problem::loader::{self, Loaded};
 use crate::problem::yaml::Node;
 use crate::problem::{Package, TimeRule, ToolLimits};
 
@@ -17,7 +17,8 @@ const KEYS: &str = "time_limit time_resolution time_multipliers time_multiplier 
     validation_output validation_passes";
 const MOST_PASSES: usize = 100;
 
-pub fn load(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loaded<()> {
+pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
+    let dir = &manifest.dir;
     let blank = Node::empty(&manifest.yaml.file);
     let limits = manifest.yaml.get("limits").unwrap_or(&blank);
     problem.report_all(limits.unknown_keys(KEYS)?);
@@ -89,8 +90,7 @@ fn read_ini(problem: &mut Package, path: &Path) -> Loaded<()> {
         let (key, value) = (line.split_once('='))
             .ok_or_else(|| loader::bad(path, Some(number), "expected `key = value`"))?;
         let (key, value) = (key.trim(), ini_value(value.trim()));
-        let has_own_checker =
-            problem.checking.interactor.is_some() || !problem.checking.checkers.is_empty();
+        let has_own_checker = problem.has_checker();
         match key.to_lowercase().as_str() {
             _ if value.is_empty() => {}
             "timelimit" => offer_time_limit(problem, value, path, number)?,

@@ -10,6 +10,7 @@ const KEYS: &str = "problem_format_version type name uuid version author credits
     languages allow_file_writing constants";
 
 pub struct Manifest {
+    pub dir: PackageDir,
     pub yaml: Node,
     pub is_legacy: bool,
     pub is_scored: bool,
@@ -26,7 +27,7 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn load(problem: &mut Package, dir: &PackageDir) -> Loaded<Self> {
+    pub fn load(problem: &mut Package, dir: PackageDir) -> Loaded<Self> {
         let yaml = match dir.find(&dir.root, &[FILE_NAME])? {
             Some(path) => Node::read(&path)?,
             None => Node::empty(&dir.root.join(FILE_NAME)),
@@ -59,6 +60,7 @@ impl Manifest {
             checker_args: words("validator_flags")?,
             constants: yaml.get("constants").map_or(Ok(Vec::new()), constants)?,
             yaml,
+            dir,
         })
     }
 }

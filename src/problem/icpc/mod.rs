@@ -35,24 +35,24 @@ pub fn load(problem: &mut Package) -> Loaded<()> {
     problem.format = "ICPC";
     problem.checking.answers_may_be_hints = true;
     problem.building.preferred_languages = vec!["pypy".to_owned()];
-    let mut dir = PackageDir::of(problem)?;
-    let manifest = Manifest::load(problem, &dir)?;
+    let dir = PackageDir::of(problem)?;
+    let mut manifest = Manifest::load(problem, dir)?;
     if !manifest.is_legacy {
-        dir.is_absent = has_invalid_name;
+        manifest.dir.is_absent = has_invalid_name;
         let folders = ["data", "submissions", "include", "input_validators", "output_validators"];
-        for path in folders.into_iter().flat_map(|folder| dir.absent_in(folder)) {
+        for path in folders.into_iter().flat_map(|folder| manifest.dir.absent_in(folder)) {
             let finding = FindingCode::UnusedFile.at(&path, "is ignored because of its name");
             problem.report(finding.hint("Remove it, or use only A-Z, a-z, 0-9, `_`, `.` and `-`."));
         }
     }
     problem.programs.labels_go_by_first_failure = manifest.is_legacy;
-    programs::load(problem, &dir, &manifest)?;
-    limits::load(problem, &dir, &manifest)?;
-    let tree = data::load(problem, &dir, &manifest)?;
+    programs::load(problem, &manifest)?;
+    limits::load(problem, &manifest)?;
+    let tree = data::load(problem, &manifest)?;
     if manifest.is_scored {
-        groups::load(problem, &dir, &manifest, &tree)?;
+        groups::load(problem, &manifest, &tree)?;
     }
-    submissions::load(problem, &dir, &manifest)
+    submissions::load(problem, &manifest)
 }
 
 /// The format's own table of languages lists the extension `.c++`, so that is let through.

@@ -14,10 +14,11 @@ const PROGRAM_EXTENSIONS: &str = "a68 adb apl bash bas c c++ cc cob cpp cr cs ct
     ex f90 for fs fth go hs java jl js kt lisp cl lua m ml mod nim odin pas php pl pm py py2 py3 r
     rb rkt rs scala scm sh sim sno st swift ts vb viva zig";
 
-pub fn load(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loaded<()> {
-    load_checkers(problem, dir, manifest)?;
+pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
+    let dir = &manifest.dir;
+    load_checkers(problem, manifest)?;
     for folder in ["input_validators", "input_format_validators"] {
-        for source in each_in(problem, dir, manifest, folder)? {
+        for source in each_in(problem, manifest, folder)? {
             // Submissions can be judged without it.
             let source = match source {
                 Ok(source) => source,
@@ -46,24 +47,18 @@ pub fn load(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loa
 }
 
 /// The programs in one of the package's folders.
-pub fn all_in(
-    problem: &mut Package,
-    dir: &PackageDir,
-    manifest: &Manifest,
-    folder: &str,
-) -> Loaded<Vec<Source>> {
-    each_in(problem, dir, manifest, folder)?.into_iter().collect()
+pub fn all_in(problem: &mut Package, manifest: &Manifest, folder: &str) -> Loaded<Vec<Source>> {
+    each_in(problem, manifest, folder)?.into_iter().collect()
 }
 
 fn each_in(
     problem: &mut Package,
-    dir: &PackageDir,
     manifest: &Manifest,
     folder: &str,
 ) -> Loaded<Vec<Loaded<Source>>> {
+    let dir = &manifest.dir;
     let paths = dir.entries(&dir.root.join(folder))?;
-    let headers = paths.iter().filter(|path| crate::problem::is_header(path));
-    let headers: Vec<_> = headers.map(|it| dir.confine(it.clone())).collect::<Loaded<_>>()?;
+    let headers = dir.headers(&paths)?;
     let (mut programs, strays): (Vec<_>, Vec<_>) =
         paths.iter().filter(|it| loader::is_program(it)).partition(|it| holds_code(dir, it));
     if programs.is_empty() {
@@ -75,7 +70,7 @@ fn each_in(
             problem.report(finding.hint("Remove it, or give it its language's extension."));
         }
     }
-    Ok(programs.into_iter().map(|path| tool(dir, manifest, path, &headers)).collect())
+    Ok(programs.into_iter().map(|path| tool(manifest, path, &headers)).collect())
 }
 
 /// What cannot be read may be code.
@@ -89,28 +84,24 @@ fn holds_code(dir: &PackageDir, path: &Path) -> bool {
     dir.files(path).map_or(true, |files| files.iter().any(is_code))
 }
 
-pub fn tool(
-    dir: &PackageDir,
-    manifest: &Manifest,
-    path: &Path,
-    beside: &[PathBuf],
-) -> Loaded<Source> {
+pub fn tool(manifest: &Manifest, path: &Path, beside: &[PathBuf]) -> Loaded<Source> {
     Ok(Source::Code(Code {
         scripts: true,
         support: beside.to_vec(),
         substitutions: manifest.constants.clone(),
-        ..dir.code(path)?
+        ..manifest.dir.code(path)?
     }))
 }
 
-fn load_checkers(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loaded<()> {
+fn load_checkers(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
+    let dir = &manifest.dir;
     let is_needed = manifest.asks_for_checker || manifest.is_interactive || manifest.is_multi_pass;
     let (single, several) = (dir.root.join("output_validator"), "output_validators");
     let sources = match dir.entries(&single)?.as_slice() {
-        [] => all_in(problem, dir, manifest, several)?,
+        [] => all_in(problem, manifest, several)?,
         // The drafts kept the program in a folder of its own.
-        [inner] if inner.is_dir() => vec![tool(dir, manifest, inner, &[])?],
-        _ => vec![tool(dir, manifest, &single, &[])?],
+        [inner] if inner.is_dir() => vec![tool(manifest, inner, &[])?],
+        _ => vec![tool(manifest, &single, &[])?],
     };
     let bad = |message| Err(loader::bad(&manifest.yaml.file, None, message));
     let is_switched_off = manifest.is_legacy && manifest.yaml.file.exists() && !single.exists();

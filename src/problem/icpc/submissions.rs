@@ -11,6 +11,7 @@ use crate::base::finding::FindingCode;
 use crate::base::text;
 use crate::base::verdict::Verdict::{self, Ac, Ce, Mle, Ole, Pe, Re, Tle, Wa};
 use crate::problem::loader::{self, Loaded, PackageDir};
+use crate::problem::test::with_folders;
 use crate::problem::yaml::Node;
 use crate::problem::{Code, Expectation, Package, Scoring, Solution, Source, TimeBound};
 
@@ -50,7 +51,8 @@ struct Entry<'a> {
     narrow_rules: Vec<Rule>,
 }
 
-pub fn load(problem: &mut Package, dir: &PackageDir, manifest: &Manifest) -> Loaded<()> {
+pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
+    let dir = &manifest.dir;
     let root = dir.root.join("submissions");
     let yaml = dir.find(&root, &["submissions.yaml"])?;
     let yaml = yaml.map_or_else(|| Ok(Node::empty(&root)), |path| Node::read(&path))?;
@@ -319,8 +321,7 @@ impl Pattern {
     }
 
     fn matches(&self, name: &str) -> bool {
-        let folders = name.match_indices('/').map(|(at, _)| &name[..at]);
-        folders.chain([name]).any(|part| self.0.is_match(part))
+        with_folders(name).any(|part| self.0.is_match(part))
     }
 }
 

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::loader::Loaded;
 use super::{MOST_TESTS, Origin, Package, Test, TestFile, discover, settings};
 use crate::base::finding::{Finding, FindingCode, Severity};
 use crate::base::order::Order;
@@ -44,7 +45,7 @@ struct Found {
     naming: Naming,
 }
 
-pub fn scan(folder: &Path) -> Result<Scan, Box<Finding>> {
+pub fn scan(folder: &Path) -> Loaded<Scan> {
     let mut scan = Scan::default();
     let unreadable = |cause| Finding::unreadable(folder, cause);
     for entry in fs::read_dir(folder).map_err(unreadable)? {
@@ -93,12 +94,7 @@ impl Scan {
         )
     }
 
-    fn add_folder(
-        &mut self,
-        folder: &Path,
-        base: &Path,
-        test_folder: &str,
-    ) -> Result<(), Box<Finding>> {
+    fn add_folder(&mut self, folder: &Path, base: &Path, test_folder: &str) -> Loaded<()> {
         let mut walk = WalkDir::new(folder).follow_links(true).into_iter();
         while let Some(entry) = walk.next() {
             let (path, is_folder) = match entry {
@@ -107,10 +103,8 @@ impl Scan {
                     // A broken link is reported if it turns out to be a test.
                     Some(path) if path.is_symlink() => (path.to_path_buf(), false),
                     path => {
-                        return Err(Box::new(Finding::unreadable(
-                            path.unwrap_or(folder),
-                            text::walk_failure(&error),
-                        )));
+                        let cause = text::walk_failure(&error);
+                        return Err(Finding::unreadable(path.unwrap_or(folder), cause).into());
                     }
                 },
             };
@@ -131,19 +125,14 @@ impl Scan {
         Ok(())
     }
 
-    fn add_file(
-        &mut self,
-        test_folder: &str,
-        relative: &str,
-        path: PathBuf,
-    ) -> Result<(), Box<Finding>> {
+    fn add_file(&mut self, test_folder: &str, relative: &str, path: PathBuf) -> Loaded<()> {
         self.files_seen += 1;
         if self.files_seen > MOST_FILES {
             let finding =
                 FindingCode::TooLarge.at(&path, format!("is among over {MOST_FILES} files"));
-            return Err(Box::new(
-                finding.hint("Split the problem, or name a smaller folder with -p."),
-            ));
+            return Err(finding
+                .hint("Split the problem, or name a smaller folder with -p.")
+                .into());
         }
         if let Some(naming) = companions::classify(relative, false) {
             self.add_companion(test_folder, Found { path, naming });
@@ -174,10 +163,8 @@ impl Scan {
     }
 
     fn insert(&mut self, test_folder: &str, found: Found) {
-        self.pairs
-            .entry((test_folder.to_owned(), found.naming.key.clone()))
-            .or_default()
-            .push(found);
+        let key = (test_folder.to_owned(), found.naming.key.clone());
+        self.pairs.entry(key).or_default().push(found);
     }
 
     /// Polygon's inputs are bare numbers, which are taken for inputs only beside its `.a` answers.
@@ -202,7 +189,7 @@ impl Scan {
 }
 
 /// With `is_marked`, the tests in any of its folders are its own.
-pub fn load(problem: &mut Package, mut scan: Scan, is_marked: bool) -> Result<(), Box<Finding>> {
+pub fn load(problem: &mut Package, mut scan: Scan, is_marked: bool) -> Loaded<()> {
     problem.format = FORMAT;
     if is_marked {
         for folder in std::mem::take(&mut scan.other_folders) {

@@ -7,6 +7,7 @@ use crate::base::finding::{Finding, FindingCode};
 use crate::base::order::Order;
 use crate::base::verdict::Verdict::{self, Ac, Mle, Ole, Pe, Re, Tle, Wa};
 use crate::base::{paths, text};
+use crate::problem::loader::Loaded;
 use crate::problem::{Code, Package, Reach, Solution, Source};
 
 const FOLDER: &str = "solutions";
@@ -24,7 +25,7 @@ pub fn holds_solutions(folder: &Path) -> bool {
     folder.ends_with(FOLDER)
 }
 
-pub fn load(problem: &mut Package) -> Result<(), Box<Finding>> {
+pub fn load(problem: &mut Package) -> Loaded<()> {
     let root = problem.root.join(FOLDER);
     if !root.is_dir() {
         return Ok(());
@@ -35,13 +36,10 @@ pub fn load(problem: &mut Package) -> Result<(), Box<Finding>> {
     for (label, permitted, required) in LABELS {
         for folder in folders.iter().filter(|folder| folder.is_dir() && label_of(folder) == *label)
         {
-            let programs = programs_in(folder)?
-                .into_iter()
-                .map(|path| Source::Code(Code { path, reach: reach.clone(), ..Code::default() }));
-            problem
-                .programs
-                .solutions
-                .extend(programs.map(|it| Solution::new(it, label, permitted, required)));
+            for path in programs_in(folder)? {
+                let source = Source::Code(Code { path, reach: reach.clone(), ..Code::default() });
+                problem.programs.solutions.push(Solution::new(source, label, permitted, required));
+            }
         }
     }
     for folder in folders.iter().filter(|folder| folder.is_dir()) {
@@ -56,7 +54,7 @@ pub fn load(problem: &mut Package) -> Result<(), Box<Finding>> {
     Ok(())
 }
 
-pub fn programs_in(folder: &Path) -> Result<Vec<PathBuf>, Box<Finding>> {
+pub fn programs_in(folder: &Path) -> Loaded<Vec<PathBuf>> {
     let listing = fs::read_dir(folder).map_err(|cause| Finding::unreadable(folder, cause))?;
     let mut paths: Vec<_> = listing.flatten().map(|entry| entry.path()).collect();
     paths.retain(|path| {

@@ -71,10 +71,8 @@ impl<'a> Programs<'a> {
             problem.checking.checkers = vec![referee(self.root.required("assets/checker")?)?];
         }
         for element in validators(self.root) {
-            problem
-                .programs
-                .validators
-                .push(Validator { source: self.tool(element)?, valid_statuses: &[0] });
+            let source = self.tool(element)?;
+            problem.programs.validators.push(Validator { source, valid_statuses: &[0] });
         }
         self.load_graders(problem)?;
         self.load_solutions(problem)
@@ -116,9 +114,9 @@ impl<'a> Programs<'a> {
                 files.push((text::file_name(&path).into(), path.clone()));
             }
         }
-        let stem = || Some("solution".to_owned());
         for (id, files) in by_language {
-            let submission_stem = stem().filter(|_| files.iter().any(|(name, _)| !is_header(name)));
+            let submission_stem =
+                files.iter().any(|(name, _)| !is_header(name)).then(|| "solution".to_owned());
             let language = Some(id.to_owned());
             problem.building.includes.push(Include {
                 language,
@@ -127,13 +125,7 @@ impl<'a> Programs<'a> {
                 ..Include::default()
             });
         }
-        // A language without a grader is told so.
-        if problem.building.includes.iter().any(|include| include.submission_stem.is_some()) {
-            problem
-                .building
-                .includes
-                .push(Include { submission_stem: stem(), ..Include::default() });
-        }
+        problem.building.refuse_languages_without_grader();
         Ok(())
     }
 

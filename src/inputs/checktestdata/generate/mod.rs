@@ -144,7 +144,7 @@ impl<'a> Machine<'a> {
                     *retries_left += 8;
                     return Ok(());
                 }
-                Err(error) if error.kind() == ErrorKind::Rejected && tries < TRIES_OF_A_ROUND => {
+                Err(error) if error.0.kind == ErrorKind::Rejected && tries < TRIES_OF_A_ROUND => {
                     *retries_left = retries_left.checked_sub(1).ok_or(error)?;
                 }
                 failed => return failed,

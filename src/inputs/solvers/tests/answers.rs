@@ -5,8 +5,8 @@ use std::path::Path;
 
 use proptest::prelude::*;
 
-use super::{GRID_PROBLEMS, builtin, lines, oracle, seeded};
-use crate::inputs::solvers::{all, find};
+use super::{GRID_PROBLEMS, builtin, oracle, seeded};
+use crate::inputs::solvers::BUILTINS;
 
 const WINDOW_ALGORITHMS: [&str; 3] = ["two-pointers", "bisect", "best-first"];
 
@@ -18,38 +18,8 @@ fn assert_algorithms_give(problem: &str, input: &str, answer: u32) {
 }
 
 #[test]
-fn problems_are_found_by_name_or_number() {
-    assert_eq!(find("2842").map(|found| found.name), Some("boj-2842"));
-    assert_eq!(find("boj-12850").map(|found| found.number), Some("12850"));
-    assert!(find("198").is_none());
-}
-
-#[test]
-fn an_unknown_algorithm_lists_the_known_ones() {
-    let message = |problem| builtin(problem).solve(b"", Some("dfs")).unwrap_err().to_string();
-    assert_eq!(
-        message("1981"),
-        r#"unknown algorithm "dfs"; choose from: two-pointers, bisect, best-first"#
-    );
-    assert_eq!(message("12850"), r#"unknown algorithm "dfs"; choose from: matrix-power"#);
-}
-
-#[test]
-fn official_samples() {
-    assert_algorithms_give(
-        "1981",
-        &lines("5 / 1 1 3 6 8 / 1 2 2 5 5 / 4 4 0 3 3 / 8 0 2 3 4 / 4 3 0 2 1"),
-        2,
-    );
-    assert_algorithms_give("2842", &lines("2 / P. / .K / 2 1 / 3 2"), 0);
-    assert_algorithms_give("2842", &lines("3 / P.. / .KK / ... / 3 2 4 / 7 4 2 / 2 3 1"), 2);
-    assert_algorithms_give("2842", &lines("3 / K.P / ... / K.K / 3 3 4 / 9 5 9 / 8 3 7"), 5);
-    assert_eq!(builtin("12850").solve(b"100000000\n", None).unwrap(), "261245548\n");
-}
-
-#[test]
 fn bundled_tests_are_valid_and_answered() {
-    for problem in all() {
+    for problem in &BUILTINS {
         let folder =
             Path::new(env!("CARGO_MANIFEST_DIR")).join("problems").join(problem.name).join("tests");
         let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use proptest::prelude::*;
 
 use super::{builtin, seeded};
-use crate::inputs::solvers::all;
+use crate::inputs::solvers::BUILTINS;
 
 #[test]
 fn seeds_give_different_inputs_even_at_size_one() {
-    for problem in all() {
+    for problem in &BUILTINS {
         let inputs: HashSet<_> = (0..100).map(|seed| problem.generate(seed, 1)).collect();
         assert_eq!(inputs.len(), 100, "{}", problem.name);
     }
@@ -39,7 +39,7 @@ proptest! {
 
     #[test]
     fn generated_inputs_are_valid(seed: u64, size in prop_oneof![4 => 0..=5_u8, 1 => any::<u8>()]) {
-        for problem in all() {
+        for problem in &BUILTINS {
             prop_assert_eq!(problem.validate(problem.generate(seed, size).as_bytes()), Ok(()));
         }
     }

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::{builtin, seeded};
-use crate::inputs::solvers::all;
+use crate::inputs::solvers::BUILTINS;
 
 #[test]
 fn loose_layout_is_solved_but_not_valid() {
@@ -69,7 +69,7 @@ fn bad_content_is_explained_by_solver_and_validator() {
 
 /// Whatever is valid must be solved, and an error must be one short, printable line.
 fn assert_handled(input: &[u8]) {
-    for problem in all() {
+    for problem in &BUILTINS {
         if let Err(error) = problem.solve(input, None) {
             let message = error.to_string();
             assert!(message.len() < 400 && !message.contains(char::is_control), "{message:?}");
@@ -87,8 +87,8 @@ proptest! {
     }
 
     #[test]
-    fn damaged_inputs_are_handled(problem in 0..all().len(), seed: u64, place: Index, byte: u8) {
-        let mut input = all()[problem].generate(seed, 2).into_bytes();
+    fn damaged_inputs_are_handled(problem in 0..BUILTINS.len(), seed: u64, place: Index, byte: u8) {
+        let mut input = BUILTINS[problem].generate(seed, 2).into_bytes();
         let place = place.index(input.len());
         assert_handled(&input[..place]);
         input[place] = byte;
@@ -97,11 +97,11 @@ proptest! {
 
     #[test]
     fn blanks_do_not_change_the_answer(
-        problem in 0..all().len(),
+        problem in 0..BUILTINS.len(),
         seed: u64,
         blank in select(&["\t", "\r\n", " \n\n", "\u{a0}", "\u{3000}"][..]),
     ) {
-        let problem = &all()[problem];
+        let problem = &BUILTINS[problem];
         let input = problem.generate(seed, 3);
         let pasted = format!("\u{feff}{}", input.replace([' ', '\n'], blank));
         prop_assert_eq!(problem.solve(pasted.as_bytes(), None), problem.solve(input.as_bytes(), None));

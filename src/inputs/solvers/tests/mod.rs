@@ -7,15 +7,10 @@ mod oracle;
 
 use crate::seeded_cases as seeded;
 
-use super::{Builtin, find};
+use super::{Builtin, named};
 
 const GRID_PROBLEMS: [&str; 2] = ["boj-1981", "boj-2842"];
 
 fn builtin(name: &str) -> &'static Builtin {
-    find(name).expect("a built-in problem")
-}
-
-/// Turns `"a / b"` into the lines `a` and `b`.
-fn lines(text: &str) -> String {
-    text.replace(" / ", "\n") + "\n"
+    named(name).expect("a built-in problem")
 }

@@ -25,7 +25,7 @@ impl Moves {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Cell {
     row: u8,
     column: u8,
@@ -40,10 +40,6 @@ impl Cell {
 
     pub fn row(self) -> usize {
         usize::from(self.row)
-    }
-
-    pub fn column(self) -> usize {
-        usize::from(self.column)
     }
 
     pub fn bit(self) -> u128 {

@@ -3,7 +3,6 @@
 use super::cells::{Cell, CellSet, Moves};
 
 /// A square grid, as a problem's input gives it.
-#[derive(Debug)]
 pub struct Grid {
     /// At most [`super::cells::MAX_SIDE`].
     pub side: usize,
@@ -36,11 +35,17 @@ pub struct Terrain {
 
 impl Terrain {
     pub fn new(grid: &Grid) -> Self {
-        let cells_by_height = sort_by_height(grid);
+        let mut keys: Vec<_> = (0..)
+            .zip(&grid.heights)
+            .map(|(index, &height)| u64::from(height) << 32 | index)
+            .collect();
+        keys.sort_unstable();
+        let cells_by_height: Vec<_> =
+            keys.iter().map(|&key| grid.cell(key as u32 as usize)).collect();
         let mut level_heights = Vec::new();
         let mut level_starts = Vec::new();
-        for (position, &cell) in cells_by_height.iter().enumerate() {
-            let height = grid.height(cell);
+        for (position, key) in keys.iter().enumerate() {
+            let height = (key >> 32) as u32;
             if level_heights.last() != Some(&height) {
                 level_heights.push(height);
                 level_starts.push(position);
@@ -95,37 +100,4 @@ impl Grid {
     fn cell(&self, index: usize) -> Cell {
         Cell::new(index / self.side + 1, index % self.side)
     }
-
-    fn height(&self, cell: Cell) -> u32 {
-        self.heights[(cell.row() - 1) * self.side + cell.column()]
-    }
-}
-
-/// A radix sort, one byte of height a pass: comparing would cost more than the search itself.
-fn sort_by_height(grid: &Grid) -> Vec<Cell> {
-    let mut cells = Vec::with_capacity(grid.heights.len());
-    for row in 1..=grid.side {
-        cells.extend((0..grid.side).map(|column| Cell::new(row, column)));
-    }
-    let mut sorted = vec![Cell::default(); cells.len()];
-    let used_bits =
-        u32::BITS - grid.heights.iter().fold(0, |all, height| all | height).leading_zeros();
-    for shift in (0..used_bits).step_by(8) {
-        let digit = |height: u32| usize::from((height >> shift) as u8);
-        let mut next_slot = [0; 256];
-        for &height in &grid.heights {
-            next_slot[digit(height)] += 1;
-        }
-        let mut taken = 0;
-        for slot in &mut next_slot {
-            taken += std::mem::replace(slot, taken);
-        }
-        for &cell in &cells {
-            let slot = &mut next_slot[digit(grid.height(cell))];
-            sorted[*slot] = cell;
-            *slot += 1;
-        }
-        std::mem::swap(&mut cells, &mut sorted);
-    }
-    cells
 }

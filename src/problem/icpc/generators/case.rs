@@ -128,7 +128,7 @@ impl Reader<'_> {
                 let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
                 *origin = Origin::Text(format!("{text}{end}"));
             } else if let Some(file) = file.filter(|it| it.is_file()) {
-                *origin = Origin::Copy(self.dir.confine(file)?);
+                *origin = Origin::Copy(self.manifest.dir.confine(file)?);
             }
         }
         Ok(case)
@@ -171,7 +171,7 @@ impl Reader<'_> {
         let from_root = written
             .strip_prefix('/')
             .map_or_else(|| format!("generators/{written}"), str::to_owned);
-        self.dir.named_loosely(&from_root, &node.file)
+        self.manifest.dir.named_loosely(&from_root, &node.file)
     }
 
     /// The table `generators` may list the files that a program is made of, its main file first.
@@ -180,14 +180,14 @@ impl Reader<'_> {
         let names = listed.map_or(Ok(vec![name.to_owned()]), Node::words)?;
         let paths: Vec<_> = names
             .iter()
-            .map(|it| Ok(self.dir.code(&self.path(it, node)?)?.path))
+            .map(|it| Ok(self.manifest.dir.code(&self.path(it, node)?)?.path))
             .collect::<Loaded<_>>()?;
         let (main, others) =
             paths.split_first().ok_or_else(|| node.bad(format!("`{name}` has no files")))?;
         let is_compiled =
             |it: &PathBuf| ["c", "cc", "cpp", "java", "kt"].contains(&loader::extension(it));
         let (linked, beside): (Vec<_>, Vec<_>) = others.iter().cloned().partition(is_compiled);
-        let mut source = programs::tool(self.dir, self.manifest, main, &beside)?;
+        let mut source = programs::tool(self.manifest, main, &beside)?;
         if let Source::Code(code) = &mut source {
             code.reach.linked = linked;
             // A validator on BAPCtools' validation.h generates inputs if its path says so, which a

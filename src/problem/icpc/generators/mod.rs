@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::manifest::Manifest;
 use crate::base::order::Order;
-use crate::problem::loader::{self, Loaded, PackageDir};
+use crate::problem::loader::{self, Loaded};
 use crate::problem::yaml::Node;
 pub use case::Case;
 use case::{Inherited, counts, is_case};
@@ -36,7 +36,6 @@ struct Folder {
 }
 
 struct Reader<'a> {
-    dir: &'a PackageDir,
     manifest: &'a Manifest,
     root: &'a Node,
     listed: Listed,
@@ -47,18 +46,13 @@ struct Reader<'a> {
 }
 
 impl Listed {
-    pub fn read(dir: &PackageDir, manifest: &Manifest) -> Loaded<Self> {
+    pub fn read(manifest: &Manifest) -> Loaded<Self> {
+        let dir = &manifest.dir;
         let Some(path) = dir.find(&dir.root, &[FILE_NAME])? else { return Ok(Self::default()) };
         let root = &Node::read(&path)?;
         let numbering = (0, numbered_cases(root)?);
-        let mut reader = Reader {
-            dir,
-            manifest,
-            root,
-            listed: Self::default(),
-            by_key: HashMap::new(),
-            numbering,
-        };
+        let mut reader =
+            Reader { manifest, root, listed: Self::default(), by_key: HashMap::new(), numbering };
         reader.folder(root, dir.root.join("data"), &Inherited::default())?;
         Ok(reader.listed)
     }
