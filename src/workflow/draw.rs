@@ -183,7 +183,7 @@ impl<'a> Inputs<'a> {
         };
         let message = format!("the generator, called as `{}`, {complaint}", self.call(draw));
         Err(Failure::problem(message).staff_hint(match is_script {
-            true => "A script cannot make every kind of input. Name a program as the generator.",
+            true => "A script cannot make every kind of input. Name a generator with --gen, or with `generator` in problem.toml.",
             false => "It gets a seed and a size from 1 to 100, and must print one input.",
         }))
     }

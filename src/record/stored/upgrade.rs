@@ -16,9 +16,14 @@ pub fn apply(record: &mut Record) {
         {
             result.scale = Scale::NoMaximum;
         }
+        if record.class.is_none() {
+            continue;
+        }
         // Nothing said who may read a hint or a note, so its words have to tell.
-        if result.staff_notes.is_empty() {
-            result.staff_notes.extend(result.notes.iter().filter(|it| is_for_staff(it)).cloned());
+        for note in result.notes.iter().filter(|it| is_for_staff(it)) {
+            if !result.staff_notes.contains(note) {
+                result.staff_notes.push(note.clone());
+            }
         }
         let tests = result.tests.iter_mut().map(|it| (&it.message, &mut it.student_message));
         for (message, for_students) in tests.chain([(&result.message, &mut result.student_message)])
