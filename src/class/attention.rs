@@ -156,6 +156,31 @@ pub(super) fn of_work(work: &Work, problems: &[Exercise]) -> Vec<Attention> {
     all
 }
 
+/// The files that students handed in and that a test names, where nothing tells if it creates them.
+pub(super) fn leftovers(work: &[Work], problems: &[Exercise]) -> Vec<Attention> {
+    let mut owners = BTreeMap::<_, Vec<_>>::new();
+    for work in work {
+        for (found, problem) in work.found.iter().zip(problems) {
+            let Found::Program(program) = found else { continue };
+            for name in &program.suspects {
+                owners.entry((&problem.name, name)).or_default().push(&work.student.id);
+            }
+        }
+    }
+    let about = |((problem, name), ids): ((&String, _), Vec<&String>)| Attention {
+        kind: Concern::LeftoverFile,
+        student: (ids.len() == 1).then(|| ids[0].clone()),
+        problem: Some(problem.clone()),
+        message: format!(
+            "a test names {name}, which {} handed in. If the program is to write that file, the old \
+             copy may have decided the test: add remove = [{name:?}] to problem.toml, or add a \
+             reference solution, and grade again",
+            crate::base::text::list(ids)
+        ),
+    };
+    owners.into_iter().map(about).collect()
+}
+
 /// A row for the teacher to add to `decisions.csv`, from its cells up to `file`, under its header.
 pub fn decision_row(cells: [&str; 6]) -> String {
     format!("{DECISIONS_HEADER}\n{},", sheet::line(&cells.map(str::to_owned)))

@@ -116,10 +116,13 @@ pub fn open(opening: &Opening) -> anyhow::Result<Opened> {
         is_one_student: matches!(opening.rules, Rules::Gradescope { .. }),
         roster: roster.as_ref(),
         policy: &policy,
+        starter: &[],
         config: opening.config,
         encoding,
         cancel: opening.cancel,
     };
+    let starter = Background::read_starter(opening.starter, &request)?;
+    request.starter = &starter;
     let mut read = intake::read(&request)?;
     let guessed = if guesses { similar::guess_problems(&read.work) } else { Vec::new() };
     let again = copies.join("again");
@@ -143,8 +146,9 @@ pub fn open(opening: &Opening) -> anyhow::Result<Opened> {
         Attention::new(Concern::NotRecognised, message)
     }));
     attention.extend(work.iter().flat_map(|work| attention::of_work(work, request.problems)));
+    attention.extend(attention::leftovers(&work, request.problems));
     attention::sort(&mut attention);
-    let background = Background::read(opening.starter, opening.earlier_classes, &request)?;
+    let background = Background::read(opening.earlier_classes, &request)?;
     let similarity = opening.similar.map(|it| similar::compare(&work, &background, &request, it));
     let class = Class {
         title: text::file_name(&real),

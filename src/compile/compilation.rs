@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
@@ -42,6 +43,8 @@ pub struct Compilation {
     /// Covers the language's settings and tools, but not the sources.
     pub toolchain_key: Fingerprint,
     pub(super) extras: Extras,
+    /// For a submission, the folder of its problem.
+    pub(super) problem_root: Option<PathBuf>,
 }
 
 /// More words for a command, and the files in the cache that they name.
@@ -76,6 +79,9 @@ impl Compilation {
             .programs()
             .map(|name| builder.toolchains.find(name))
             .collect::<Result<_, _>>()?;
+        if sources.is_left_to_tests {
+            language.compile.0.clear();
+        }
 
         let mut toolchain_key = Fingerprint::new(Subject::Toolchain);
         let readable = builder.readable_stamp.get_or_init(|| stamp_trees(&builder.config.readable));
@@ -90,7 +96,8 @@ impl Compilation {
         for tool in &tools {
             toolchain_key.add(&tool.stamp);
         }
-        Ok(Self { sources, language, tools, toolchain_key, extras })
+        let problem_root = purpose.problem.map(|it| it.root.clone());
+        Ok(Self { sources, language, tools, toolchain_key, extras, problem_root })
     }
 
     pub(super) fn key(&self) -> Fingerprint {
@@ -100,7 +107,9 @@ impl Compilation {
     }
 
     pub fn identity(&self) -> blake3::Hash {
-        self.key().add(&self.language).finish()
+        let mut key = self.key();
+        self.sources.workspace.iter().for_each(|it| _ = key.add_hash(it.fingerprint()));
+        key.add(&self.language).finish()
     }
 
     pub fn build(self, builder: &Builder) -> Result<Program, Failure> {
@@ -110,6 +119,15 @@ impl Compilation {
                 self.into_program(builder, lease, &main, remarks)
             }
             (_, Outcome::Rejected(output)) => {
+                let root = self.problem_root.as_deref();
+                if let Some(grader) =
+                    root.and_then(|it| self.sources.grader_at_fault(&output, it, &builder.config))
+                {
+                    let message =
+                        format!("the problem's {} does not compile:\n{output}", grader.display());
+                    let advice = "correct it, and name each header that it includes in `graders`";
+                    return Err(Failure::problem(message).staff_hint(advice));
+                }
                 let renamed = |text| rename(text, &self.sources.renames);
                 let hints =
                     hints::for_compile_error(&output, &self.sources, &builder.config).into_iter();
@@ -261,7 +279,7 @@ impl Compilation {
         main: &str,
         remarks: Remarks,
     ) -> Result<Program, Failure> {
-        let folder = lease.files();
+        let (folder, main_name) = (lease.files(), main);
         let sources: Vec<_> =
             self.sources.compiled().map(|file| folder.join(&file.name).into()).collect();
         let main = if self.language.starts_class() {
@@ -282,6 +300,7 @@ impl Compilation {
         let mut started = words.first().map(Path::new).into_iter();
         if let Some(absent) = started.find(|file| file.starts_with(&folder) && !file.is_file())
             && lease.is_whole()
+            && !self.sources.is_left_to_tests
         {
             return Err(Failure::host(format!(
                 "the {} build left no `{}` to run",
@@ -311,6 +330,12 @@ impl Compilation {
         program.data_files = (data.map(|file| (file.name.clone(), folder.join(&file.name))))
             .filter(|(_, path)| path.is_file() && !text::is_machine_code(path))
             .collect();
+        program.workspace = self.sources.workspace.clone().unwrap_or_default();
+        // The tests start what `make` has built.
+        if self.extras.make.is_some() && self.sources.workspace.is_some() {
+            let product = (main_name.into(), fs::read(folder.join(main_name))?);
+            Arc::make_mut(&mut program.workspace).add_students([product]);
+        }
         program.sources_identity = Some(self.identity());
         program.is_jvm = self.language.jvm;
         program.can_debug = !self.language.debug_flags.0.is_empty();

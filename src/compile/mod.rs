@@ -19,28 +19,32 @@ mod script;
 pub mod sources;
 mod toolchain;
 pub mod unit;
+#[allow(dead_code)]
+pub mod workspace;
 
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use encoding_rs::Encoding;
 
 use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::message::Note;
+use crate::base::text;
 use crate::base::verdict::Verdict;
 use crate::compile::cache::Cache;
 use crate::language::config::Config;
 use crate::language::{diagnosis, lexer};
-use crate::problem::{Package, Role, Source};
+use crate::problem::{Code, Package, Role, Source};
 use crate::sandbox::Sandbox;
 pub use program::Program;
 pub use remarks::Remarks;
 pub use script::text_of as script_text;
 use sources::Sources;
 pub use toolchain::Toolchains;
+use workspace::Workspace;
 
 /// The hidden commands through which the binary serves as a built-in validator and generator.
 pub const VALIDATE_COMMAND: &str = "__validate";
@@ -120,7 +124,12 @@ impl Builder {
             }
         };
         let rules = purpose.problem.filter(|_| !purpose.is_trusted).map(|it| &it.building.rules);
-        if !matches!(source, Source::Code(code) if !self.is_executable(code)) {
+        // A project's script is started by its tests.
+        let takes_projects = purpose.problem.is_some_and(Package::takes_projects);
+        let is_executable = |code: &Code| {
+            self.is_executable(code) && (!takes_projects || text::is_machine_code(&code.path))
+        };
+        if !matches!(source, Source::Code(code) if !is_executable(code)) {
             rules.map_or(Ok(()), rules::refuse_without_source)?;
         }
         match source {
@@ -136,9 +145,7 @@ impl Builder {
             Source::Code(code) if source.is_checktestdata() && purpose.problem.is_none() => {
                 self.checktestdata(code).map(ready)
             }
-            Source::Code(code) if self.is_executable(code) => {
-                self.executable(&code.path).map(ready)
-            }
+            Source::Code(code) if is_executable(code) => self.executable(&code.path).map(ready),
             Source::Code(code) => {
                 let sources = Sources::read(self, code, purpose)?;
                 rules.map_or(Ok(()), |it| rules::check(it, &sources, &self.config))?;
@@ -172,6 +179,7 @@ impl Builder {
                 // What cannot be read is reported when it is built.
                 let sources = Sources::read(self, code, purpose).unwrap_or_default();
                 sources.add_to(print.add(&code.language));
+                sources.workspace.iter().for_each(|it| _ = print.add_hash(it.fingerprint()));
                 Vec::new()
             }
             Source::Code(code) => vec![code.path.as_path()],
@@ -234,6 +242,14 @@ impl Recipe {
             )
         })
         .collect()
+    }
+
+    /// It is empty unless the problem takes projects.
+    #[allow(dead_code)]
+    pub fn workspace(&self) -> &Arc<Workspace> {
+        static EMPTY: LazyLock<Arc<Workspace>> = LazyLock::new(Arc::default);
+        let Form::Sources(job) = &self.form else { return &EMPTY };
+        job.sources.workspace.as_ref().unwrap_or(&EMPTY)
     }
 
     pub fn followed_files(&self) -> &[PathBuf] {

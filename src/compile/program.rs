@@ -5,12 +5,14 @@ use std::ffi::OsString;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
 use super::Remarks;
 use super::sources::SourceFile;
 use super::toolchain::{self, Tool};
+use super::workspace::Workspace;
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::text;
 use crate::base::units::ByteSize;
@@ -37,6 +39,8 @@ pub struct Program {
     pub remarks: Remarks,
     /// Data files of a program folder, to put where it runs: the name, and the file.
     pub data_files: Vec<(PathBuf, PathBuf)>,
+    /// It is empty unless the problem takes projects.
+    pub workspace: Arc<Workspace>,
     words: Vec<OsString>,
     env: Vec<String>,
     /// The user's own files that it was given.
@@ -75,6 +79,7 @@ impl Program {
             valgrind: None,
             remarks: Remarks::default(),
             data_files: Vec::new(),
+            workspace: Arc::default(),
             words,
             env: variables.iter().map(|(name, value)| format!("{name}={value}")).collect(),
             named_files: Vec::new(),

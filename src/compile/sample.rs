@@ -39,7 +39,8 @@ impl Compilation {
 
     /// Fails if a `run` command that the user wrote makes a sound program fail.
     pub(super) fn check_runtime(&self, builder: &Builder) -> Result<(), Failure> {
-        let Some(sample) = self.sample().filter(|_| self.language.has_own_run) else {
+        let is_in_doubt = self.language.has_own_run && !self.sources.is_left_to_tests;
+        let Some(sample) = self.sample().filter(|_| is_in_doubt) else {
             return Ok(());
         };
         let key = sample.key().add("trial run").add(&self.language.run).finish();
@@ -91,6 +92,7 @@ impl Compilation {
             tools: self.tools.clone(),
             toolchain_key: self.toolchain_key.clone(),
             extras: Default::default(),
+            problem_root: None,
         })
     }
 

@@ -25,6 +25,7 @@ mod source_rules;
 mod stand_ins;
 mod test;
 mod unit_tests;
+mod workspace;
 mod yaml;
 mod zipped;
 
@@ -53,6 +54,7 @@ pub use source_rules::{ExitStatus, Make, SourceRules};
 pub use stand_ins::StandIns;
 pub use test::{Claim, Constraints, Derivation, Origin, SelfTest, Test, TestFile, TestPattern};
 pub use unit_tests::{CONFTEST, JavaFile, Listed, UnitFile, UnitTest, UnitTests};
+pub use workspace::{WorkspaceRules, maven_module};
 pub use zipped::Unpacked;
 
 pub const MOST_TESTS: usize = 100_000;
@@ -84,6 +86,7 @@ pub struct Package {
 
     pub tests: Vec<Test>,
     pub unit_tests: UnitTests,
+    pub workspace: WorkspaceRules,
     pub self_tests: Vec<SelfTest>,
     /// The file that states them, and the SHA-256 of each test file by its name.
     pub hashes: Option<(PathBuf, BTreeMap<String, String>)>,

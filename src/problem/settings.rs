@@ -13,7 +13,7 @@ use super::loader::{Loaded, MOST_POINTS, PackageDir};
 use super::source_rules::{ExitStatus, Make, SourceRules, language_id};
 use super::{
     Aggregation, Checker, Code, Constraints, Fold, Group, Include, Package, PointScale, Protocol,
-    Role, Scoring, Source, StandIns, TestPattern, Validator, unit_tests,
+    Role, Scoring, Source, StandIns, TestPattern, Validator, unit_tests, workspace,
 };
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::paths;
@@ -21,7 +21,7 @@ use crate::base::text;
 use crate::base::units::{ByteSize, Written};
 use crate::compare::{Mode, Stated, Tolerance};
 use crate::inputs::solvers;
-use crate::language::config::Words;
+use crate::language::config::{Config, Words};
 
 pub const FILE_NAME: &str = "problem.toml";
 /// Everything in these is for the contestants.
@@ -51,6 +51,9 @@ struct Settings {
     graders: Vec<String>,
     module: Option<String>,
     unit_tests: Vec<String>,
+    libraries: Vec<String>,
+    starter: Option<String>,
+    remove: Vec<String>,
     input_file: Option<String>,
     output_file: Option<String>,
     binary: Option<bool>,
@@ -152,6 +155,7 @@ impl Name {
 
 pub fn apply(problem: &mut Package) -> Loaded<()> {
     let path = problem.root.join(FILE_NAME);
+    problem.workspace.starter = workspace::attachments(problem);
     if path.exists() {
         lay_over(problem, &path)?;
     }
@@ -180,16 +184,10 @@ fn lay_over(problem: &mut Package, path: &Path) -> Loaded<()> {
     let settings: Settings = text::parse_toml(&written).map_err(bad)?;
     settings.apply_basics(problem);
     let dir = PackageDir::of(problem)?;
-    for name in &settings.files {
-        let named =
-            file_in(&problem.root, "files", name).map_err(|message| bad((None, message)))?;
-        let inside = |(_, path): (PathBuf, PathBuf)| {
-            (path.strip_prefix(&problem.root).unwrap_or(&path).to_owned(), path)
-        };
-        let files = if named.is_dir() { dir.files(&named)? } else { vec![(PathBuf::new(), named)] };
-        problem.running.files.extend(files.into_iter().map(inside).collect::<Vec<_>>());
-    }
-    (generate::apply(problem, &dir, &settings.generate, settings.interactor.is_some()))
+    (settings.apply_workspace(problem, &dir))
+        .and_then(|()| {
+            generate::apply(problem, &dir, &settings.generate, settings.interactor.is_some())
+        })
         .and_then(|()| settings.apply_programs(problem, &dir))
         .and_then(|()| settings.apply_judging(problem, &dir))
         .and_then(|()| settings.apply_point_scale(problem))
@@ -199,12 +197,15 @@ fn lay_over(problem: &mut Package, path: &Path) -> Loaded<()> {
         .map_err(|message| bad((None, message)))
 }
 
-/// The paths that are no tests however they are named: those of `files`, and a handout's attachments.
+/// The paths that are no tests however they are named: those of `files` and `starter`, Java's
+/// resources, and a handout's attachments.
 pub fn data_files(root: &Path) -> Vec<PathBuf> {
     let written = text::read_settings(&root.join(FILE_NAME)).unwrap_or_default();
     let settings: Settings = text::parse_toml(&written).unwrap_or_default();
     let attachments = ATTACHMENT_FOLDERS.iter().filter(|_| settings.handout.is_some());
-    let named = settings.files.iter().flat_map(|name| file_in(root, "files", name));
+    let named = settings.files.iter().chain(&settings.starter).map(String::as_str);
+    let resources = (!settings.unit_tests.is_empty()).then_some("src/test/resources");
+    let named = named.chain(resources).flat_map(|name| file_in(root, "files", name));
     named.chain(attachments.map(|folder| root.join(folder))).collect()
 }
 
@@ -228,6 +229,21 @@ impl Settings {
         }
     }
 
+    fn apply_workspace(&self, problem: &mut Package, dir: &PackageDir) -> Result<(), String> {
+        problem.workspace.module = workspace::module(self.module.as_deref())?;
+        problem.workspace.removed = workspace::removed(&self.remove)?;
+        if let Some(name) = &self.starter {
+            problem.workspace.starter = workspace::files_at(dir, "starter", name)?;
+        }
+        for name in &self.files {
+            problem.running.files.extend(workspace::files_at(dir, "files", name)?);
+        }
+        let libraries = workspace::matching(problem, "libraries", &self.libraries, |_| true)?;
+        problem.running.files.extend(libraries.iter().cloned());
+        problem.workspace.libraries = libraries;
+        Ok(())
+    }
+
     fn apply_programs(&self, problem: &mut Package, dir: &PackageDir) -> Result<(), String> {
         let root = problem.root.clone();
         if let Some(name) = &self.reference {
@@ -241,20 +257,21 @@ impl Settings {
             problem.programs.validators = vec![Validator { source, valid_statuses: &[0, 42] }];
             problem.tests.iter_mut().for_each(|test| test.validator_args.clear());
         }
-        let module = unit_tests::module(self.module.as_deref())?;
+        let module = problem.workspace.module.clone();
         if !self.graders.is_empty() {
-            let file = |name: &String| {
-                let path = file_in(&root, "graders", name)?;
-                Ok((PathBuf::from(text::file_name(&path)), path))
-            };
+            let file =
+                |name: &String| Ok(workspace::placed(&root, file_in(&root, "graders", name)?));
             problem.building.includes = vec![Include {
                 files: self.graders.iter().map(file).collect::<Result<_, String>>()?,
                 submission_stem: Some(module.clone()),
                 ..Include::default()
             }];
         }
-        let files = self.unit_tests.iter().map(|name| file_in(&root, "unit_tests", name));
-        unit_tests::load(problem, files.collect::<Result<_, _>>()?, module)
+        let is_source =
+            |name: &Path| Config::built_in().language_of(name).is_some_and(|id| id != "shell");
+        let files = workspace::matching(problem, "unit_tests", &self.unit_tests, is_source)?;
+        problem.workspace.test_resources = workspace::test_resources(dir, &files)?;
+        unit_tests::load(problem, files.into_iter().map(|it| it.1).collect(), module)
     }
 
     fn apply_judging(&self, problem: &mut Package, dir: &PackageDir) -> Result<(), String> {
@@ -362,7 +379,7 @@ impl Settings {
             problem.running.files.iter().find(|(_, path)| secrets.contains(&path.as_path()))
         {
             return Err(format!(
-                "`files` would give every program {}, which is a test or a solution",
+                "`files` or `libraries` would give every program {}, which is a test or a solution",
                 name.display()
             ));
         }
@@ -465,7 +482,7 @@ fn own_program(dir: &PackageDir, key: &str, name: &str) -> Result<Source, String
     }))
 }
 
-fn file_in(root: &Path, key: &str, name: &str) -> Result<PathBuf, String> {
+pub(super) fn file_in(root: &Path, key: &str, name: &str) -> Result<PathBuf, String> {
     let relative = PathBuf::from(name.replace('\\', "/"));
     let path = root.join(&relative);
     let stays_inside =

@@ -115,6 +115,8 @@ pub enum Concern {
     WorkChanged,
     /// Most students agree on another output for a test.
     SuspectAnswer,
+    /// A student handed in a file that a test may expect the program to write.
+    LeftoverFile,
     UnreadableArchive,
     SeveralCandidates,
     NotRecognised,
@@ -148,6 +150,7 @@ impl Concern {
             Self::PolicyDoubt => "check the rules and decisions",
             Self::ManualMissing => "manual column not filled in",
             Self::SuspectAnswer => "answer probably wrong",
+            Self::LeftoverFile => "a handed-in file may be an old output",
             Self::UnreadableArchive => Status::UnreadableArchive.meaning(),
             Self::SeveralCandidates => Status::SeveralCandidates.meaning(),
             Self::NotRecognised => Status::NotRecognised.meaning(),

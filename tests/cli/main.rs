@@ -52,6 +52,7 @@ mod own_files;
 mod owners;
 mod polygon;
 mod problem_settings;
+mod projects;
 mod promises;
 mod regrading;
 mod release;

@@ -63,7 +63,7 @@ fn mistaken_settings_are_named() {
         ("unit_tests = ['absent.py']", "absent.py"),
         ("unit_tests = ['problem.toml']", "no .py or .java file"),
         ("unit_tests = ['a.py', 'A.java']", "Python and Java"),
-        ("unit_tests = ['a.py', './a.py']", "two files named a.py"),
+        ("unit_tests = ['test_*.py']", "matches no file"),
         ("unit_tests = ['a.py']\nmodule = 'a'", "name of the `module`"),
         ("unit_tests = ['a.py']\nmodule = '../b'", "plain name"),
         ("unit_tests = ['a.py', 'b.py']\nvisible = ['b.py']", "b.py is visible and uses a.py"),

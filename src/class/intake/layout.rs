@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::kind::{self, Kind};
 use super::lms::{self, Filed};
 use super::names::{self, Names};
-use super::{Bundle, Item, Pattern, Request, attempts};
+use super::{Bundle, Item, Pattern, Request, attempts, repository};
 use crate::base::order::Order;
-use crate::base::text;
+use crate::base::{paths, text};
 use crate::class::owner::{Lms, Owner};
 use crate::class::roster::Entry;
 use crate::problem::is_header;
@@ -177,7 +177,11 @@ impl Sorter<'_> {
         }
         let is_named_so = folder.to_lowercase().ends_with("submissions")
             || folder == names::stem(&text::file_name(self.request.class));
-        (is_named_so || self.holds_students(&inside)).then_some(inside)
+        let is_project = repository::is_one_project(&inside, self.request, true);
+        let is_wrapper = !is_project && self.holds_students(&inside);
+        (is_named_so && !(is_project && repository::is_asked_for(&inside, self.request))
+            || is_wrapper)
+            .then_some(inside)
     }
 
     fn holds_students(&self, items: &[Item]) -> bool {
@@ -225,6 +229,14 @@ impl Sorter<'_> {
 
     /// Gives the layout's name.
     fn by_folders(&mut self, items: Vec<Item>) -> &'static str {
+        let is_enrolled = |it: &Item| self.enrolled.contains(names::stem(it.top().0));
+        if repository::is_one_project(&items, self.request, false) && !items.iter().any(is_enrolled)
+        {
+            let id = text::file_name(&paths::destination(self.request.class));
+            let id = if self.request.class.is_dir() { &id } else { names::stem(&id) };
+            items.into_iter().for_each(|item| self.give(Owner::new(id, ""), item));
+            return "one student's folder";
+        }
         let items = self.unwrapped(items);
         if self.has_problem_folders(&items) {
             items.into_iter().for_each(|item| self.by_problem_folder(item));

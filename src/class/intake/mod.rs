@@ -12,6 +12,7 @@ mod lms;
 mod names;
 mod pattern;
 mod program;
+mod repository;
 mod select;
 mod stage;
 mod unpack;
@@ -53,6 +54,8 @@ pub struct Request<'a> {
     pub roster: Option<&'a Roster>,
     /// Its decisions choose among a student's files.
     pub policy: &'a LoadedPolicy,
+    /// What the whole class was given.
+    pub starter: &'a [SourceText],
     pub config: &'a Config,
     pub encoding: &'static Encoding,
     pub cancel: &'a Cancel,
@@ -67,6 +70,10 @@ pub struct Exercise {
 impl Exercise {
     pub fn of(package: &Arc<Package>) -> Self {
         Self { name: package.name.clone(), package: Some(Arc::clone(package)) }
+    }
+
+    fn takes_projects(&self) -> bool {
+        self.package.as_deref().is_some_and(Package::takes_projects)
     }
 }
 
@@ -109,6 +116,8 @@ pub struct HandIn {
     /// The copy.
     pub code: Code,
     pub notes: Vec<String>,
+    /// The names of its data files that a test names. Each may be left from a trial at home.
+    pub suspects: Vec<String>,
     pub sources: Vec<SourceText>,
     /// Of its parts, where `sources` does not hold them whole.
     pub content_hash: Option<String>,

@@ -23,7 +23,7 @@ pub fn copy(
     folder: &Path,
     request: &Request,
 ) -> io::Result<HandIn> {
-    let (main, Selected { parts, others, root }) = (choice.main, selected);
+    let (main, Selected { parts, others, root, suspects }) = (choice.main, selected);
     let place =
         |file: &File| plain(file.member.name.strip_prefix(root).unwrap_or(&file.member.name));
     let mut notes = choice.notes.clone();
@@ -46,7 +46,7 @@ pub fn copy(
     if parts.len() > 1 {
         notes.push(format!("built with {}", text::list(parts[1..].iter().map(|it| &it.item.name))));
     }
-    let code = if parts.len() + others.len() > 1 {
+    let code = if parts.len() + others.len() > 1 || place(main).iter().count() > 1 {
         let entry = Some(place(main).display().to_string());
         Code { path: folder.to_owned(), entry, ..Code::default() }
     } else {
@@ -54,7 +54,7 @@ pub fn copy(
     };
     let mut sources = Vec::new();
     let mut room = KEPT_SOURCE_BYTES;
-    for part in parts.iter().filter(|part| !text::is_machine_code(&part.item.path)) {
+    for part in parts.iter().filter(|part| is_text(part)) {
         let (text, bytes) = start_as_text(&part.item, room, request)?;
         sources.push(SourceText { name: place(part).display().to_string(), text });
         room -= bytes;
@@ -68,7 +68,15 @@ pub fn copy(
         io::Result::Ok(hasher.finalize().to_hex().to_string())
     };
     let (name, content_hash) = (main.item.shown.clone(), (!is_whole).then(hash).transpose()?);
-    Ok(HandIn { name, code, notes, sources, content_hash, chosen_file: None })
+    let suspects = suspects.iter().map(|it| it.member.file_name().to_owned()).collect();
+    Ok(HandIn { name, code, notes, suspects, sources, content_hash, chosen_file: None })
+}
+
+/// The work that a project's tests ask for may be a picture.
+fn is_text(file: &File) -> bool {
+    let start = || start_of(&file.item.path, 4096).unwrap_or_default();
+    !text::is_machine_code(&file.item.path)
+        && (file.member.family.is_some() || !start().contains(&0))
 }
 
 /// As much of one source as the record keeps.

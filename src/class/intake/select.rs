@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use super::kind::{self, Kind};
 use super::names::{self, Names};
-use super::{Exercise, Item};
+use super::{Exercise, Item, Request};
 use crate::base::text;
 use crate::base::units::ByteSize;
 use crate::compile::sources::main_file::{Chosen, Folder};
 use crate::compile::sources::member::FolderFile;
 use crate::compile::sources::selection::{self, MOST_SOURCES};
 use crate::language::config::Config;
-use crate::record::Status;
+use crate::record::{SourceText, Status};
 
 const MOST_SOURCE_BYTES: ByteSize = ByteSize::mib(64);
 
@@ -23,6 +23,9 @@ pub struct File {
 
 pub struct Files<'a> {
     pub all: Vec<File>,
+    /// Those named like build scripts, which are no programs but are part of a project.
+    scripts: Vec<File>,
+    starter: &'a [SourceText],
     unreadable: &'a [Item],
     config: &'a Config,
     names: &'a Names,
@@ -41,6 +44,8 @@ pub struct Selected<'a> {
     pub parts: Vec<&'a File>,
     pub others: Vec<&'a File>,
     pub root: PathBuf,
+    /// Data that a test names, and that nothing says is to be handed in or removed.
+    pub suspects: Vec<&'a File>,
 }
 
 pub struct Refusal<'a> {
@@ -111,15 +116,23 @@ impl<'a> Files<'a> {
     pub fn new(
         items: Vec<Item>,
         unreadable: &'a [Item],
-        config: &'a Config,
+        request: &'a Request,
         names: &'a Names,
     ) -> Self {
+        let Request { config, starter, .. } = *request;
         let is_empty = items.is_empty();
         let mut all: Vec<_> =
             items.into_iter().map(|item| File::new(item, config, names)).collect();
-        all.retain(|file| {
-            file.item.is_chosen || !file.member.is_scaffolding(|name| names.exactly(name).is_some())
-        });
+        let is_problem = |name: &str| names.exactly(name).is_some();
+        let is_tools =
+            |file: &mut File| !file.item.is_chosen && file.member.is_scaffolding(is_problem);
+        let scripts = all.extract_if(.., is_tools).filter(|it| !it.member.is_generated(is_problem));
+        let mut scripts: Vec<_> = scripts.collect();
+        scripts.truncate(MOST_SOURCES);
+        for script in &mut scripts {
+            script.member.is_tryout = true;
+            selection::survey(&mut [&mut script.member], config);
+        }
         let code =
             || all.iter().filter(|it| it.member.family.is_some() || it.kind == Kind::Executable);
         let bytes: u64 =
@@ -128,28 +141,52 @@ impl<'a> Files<'a> {
         if !is_too_much {
             selection::survey(&mut Vec::from_iter(all.iter_mut().map(|it| &mut it.member)), config);
         }
-        Self { all, unreadable, config, names, is_empty, is_too_much }
+        Self { all, scripts, starter, unreadable, config, names, is_empty, is_too_much }
     }
 
     /// The files that can be read, and the folder that they make.
-    fn usable(&self, problem: &Exercise) -> (Vec<&File>, Folder<'_>) {
-        let files = self.all.iter().filter(|it| it.item.obstacle.is_none());
+    fn usable<'f>(&'f self, index: usize, problem: &'f Exercise) -> (Vec<&'f File>, Folder<'f>) {
+        let scripts = self.scripts.iter().filter(|_| problem.takes_projects());
+        let files = self.all.iter().chain(scripts).filter(|it| it.item.obstacle.is_none());
         let (files, all): (_, Vec<_>) = files.map(|it| (it, &it.member)).unzip();
-        (files, Folder::new(all, problem.package.as_deref(), self.names, self.config))
+        let mut folder = Folder::new(all, problem.package.as_deref(), self.names, self.config);
+        (folder.starter, folder.position) = (self.starter, Some(index));
+        (files, folder)
     }
 
-    pub fn select<'f>(&'f self, main: &'f File, problem: &Exercise) -> Selected<'f> {
-        let (files, folder) = self.usable(problem);
-        let (&[index], true) = (&File::indices(&[main], &files)[..], main.is_source()) else {
-            return Selected { parts: vec![main], others: Vec::new(), root: PathBuf::new() };
+    pub fn select<'f>(
+        &'f self,
+        main: &'f File,
+        index: usize,
+        problem: &'f Exercise,
+    ) -> Selected<'f> {
+        let (files, folder) = self.usable(index, problem);
+        let is_code = main.member.family.is_some();
+        let has_company =
+            is_code || problem.takes_projects() && !text::is_machine_code(&main.item.path);
+        let (&[main], true) = (&File::indices(&[main], &files)[..], has_company) else {
+            let (others, suspects, root) = Default::default();
+            return Selected { parts: vec![main], others, suspects, root };
         };
-        let found = selection::select(index, &folder.all, &folder.supplied);
-        let [parts, others] =
-            [found.parts, found.others].map(|it| it.iter().map(|&it| files[it]).collect());
-        Selected { parts, others, root: found.root }
+        let found = folder.select(main);
+        // A reference shows which files the tests create.
+        let has_reference =
+            problem.package.as_ref().is_some_and(|it| it.programs.reference.is_some());
+        let suspects = if is_code && !has_reference {
+            folder.named_by_tests(&found.others)
+        } else {
+            Vec::new()
+        };
+        let [parts, others, suspects] = [found.parts, found.others, suspects]
+            .map(|it| it.iter().map(|&it| files[it]).collect());
+        Selected { parts, others, suspects, root: found.root }
     }
 
-    pub fn choose(&self, index: usize, problem: &Exercise) -> Result<Choice<'_>, Refusal<'_>> {
+    pub fn choose<'f>(
+        &'f self,
+        index: usize,
+        problem: &'f Exercise,
+    ) -> Result<Choice<'f>, Refusal<'f>> {
         if self.is_too_much {
             let limits = format!("{MOST_SOURCES} files or {MOST_SOURCE_BYTES}");
             let message =
@@ -165,7 +202,7 @@ impl<'a> Files<'a> {
         };
         let is_placed = |file: &File| file.member.problems == [index];
         let sources = those(&|file| is_placed(file) && file.is_source());
-        let (files, folder) = self.usable(problem);
+        let (files, folder) = self.usable(index, problem);
         let one_of = |these: &[&File]| choice(folder.one_of(&File::indices(these, &files)), &files);
         if let Some(chosen) = folder.main_file(&File::indices(&sources, &files)) {
             return choice(chosen, &files);

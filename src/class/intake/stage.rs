@@ -51,7 +51,7 @@ impl Stager<'_> {
             }
         }
 
-        let files = Files::new(opened.items.clone(), &opened.failures, request.config, names);
+        let files = Files::new(opened.items.clone(), &opened.failures, request, names);
         let student = Student { notes: opened.notes.clone(), ..Student::default() };
         let unreadable = opened.failures.iter().map(Item::complaint).collect();
         let mut work = Work { student, unreadable, ..Work::default() };
@@ -101,8 +101,9 @@ impl Stager<'_> {
         problem: usize,
         used: &mut HashSet<String>,
     ) -> anyhow::Result<Found> {
-        let selected = files.select(choice.main, &self.request.problems[problem]);
-        used.extend(selected.parts.iter().map(|part| part.item.shown.clone()));
+        let selected = files.select(choice.main, problem, &self.request.problems[problem]);
+        let markers = selected.others.iter().filter(|it| it.stem() == "__init__");
+        used.extend(selected.parts.iter().chain(markers).map(|it| it.item.shown.clone()));
         match program::copy(choice, &selected, &self.folder.join(problem.to_string()), self.request)
         {
             Err(cause) if program::BAD_NAME.contains(&cause.kind()) => {
@@ -122,12 +123,12 @@ impl Stager<'_> {
         decided: &mut [Option<Found>],
         used: &mut HashSet<String>,
     ) -> anyhow::Result<()> {
-        let Request { config, problems, .. } = self.request;
+        let (request, problems) = (self.request, self.request.problems);
         let main = opened.items.first().filter(|it| it.is_chosen);
         let only = main.map_or(chosen.problem, |it| it.problem);
-        let mut files = Files::new(opened.items.clone(), &opened.failures, config, self.names);
+        let mut files = Files::new(opened.items.clone(), &opened.failures, request, self.names);
         if let Some(main) = main.filter(|_| files.is_too_much) {
-            files = Files::new(vec![main.clone()], &[], config, self.names);
+            files = Files::new(vec![main.clone()], &[], request, self.names);
         }
         let mut is_used = false;
         for (index, found) in decided.iter_mut().enumerate() {
@@ -135,7 +136,10 @@ impl Stager<'_> {
                 continue;
             }
             let mut choice = match files.all.iter().find(|file| file.item.is_chosen) {
-                Some(main) if matches!(main.kind, Kind::Source(_) | Kind::Executable) => {
+                Some(main)
+                    if matches!(main.kind, Kind::Source(_) | Kind::Header | Kind::Executable)
+                        || problems[index].takes_projects() =>
+                {
                     Choice { main, notes: Vec::new() }
                 }
                 Some(_) => bail!(

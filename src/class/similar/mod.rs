@@ -56,7 +56,7 @@ pub fn compare(
         for (name, earlier) in &background.earlier {
             programs.extend(reading::programs(earlier, index, Some(name), request)?.0);
         }
-        let starter = background.starter_for(&request.problems[index], request);
+        let starter = Background::starter_for(&request.problems[index], request);
         let problem = request.problems[index].name.clone();
         let (pairs, clusters) =
             Ranking::new(&programs, &starter, request.config).list(listing, request.cancel)?;

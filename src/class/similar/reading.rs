@@ -24,26 +24,27 @@ const UNNAMED_PROBLEM: &str = "all";
 
 /// The code that a class is seen against.
 pub struct Background {
-    starter: Vec<SourceText>,
     /// Each with its name.
     pub(super) earlier: Vec<(String, Vec<Work>)>,
 }
 
 impl Background {
-    pub fn read(
-        starter: &[PathBuf],
-        earlier: &[PathBuf],
-        request: &Request,
-    ) -> anyhow::Result<Self> {
-        let mut background = Self { starter: Vec::new(), earlier: Vec::new() };
+    /// The sources in the files, folders and zips that the class was given.
+    pub fn read_starter(starter: &[PathBuf], request: &Request) -> anyhow::Result<Vec<SourceText>> {
+        let mut all = Vec::new();
         for (nth, path) in starter.iter().enumerate() {
             let sources =
                 starter_at(path, &request.staging.join(format!("starter-{nth}")), request);
-            background.starter.extend(
+            all.extend(
                 sources
                     .with_context(|| format!("cannot use the starter code {}", path.display()))?,
             );
         }
+        Ok(all)
+    }
+
+    pub fn read(earlier: &[PathBuf], request: &Request) -> anyhow::Result<Self> {
+        let mut background = Self { earlier: Vec::new() };
         for (nth, class) in earlier.iter().enumerate() {
             let failed = || format!("cannot use the earlier class {}", class.display());
             let real = paths::real(class).with_context(failed)?;
@@ -72,15 +73,17 @@ impl Background {
         Ok(background)
     }
 
-    /// A problem's graders count as starter code too. Judging reports one that cannot be read.
-    pub(super) fn starter_for(&self, problem: &Exercise, request: &Request) -> Vec<SourceText> {
+    /// The class's starter code, with the problem's own and its graders. Judging reports a grader
+    /// that cannot be read.
+    pub(super) fn starter_for(problem: &Exercise, request: &Request) -> Vec<SourceText> {
         let includes = problem.package.iter().flat_map(|it| &it.building.includes);
-        let files = includes.flat_map(|include| &include.files);
+        let starter = problem.package.iter().flat_map(|it| &it.workspace.starter);
+        let files = includes.flat_map(|include| &include.files).chain(starter);
         let sources = files.filter(|(name, _)| is_source(name, request));
         let given = sources.map(|(name, path)| {
             read(name.display().to_string(), path, LARGEST_PROGRAM.as_bytes(), request)
         });
-        given.flatten().chain(self.starter.iter().cloned()).collect()
+        given.flatten().chain(request.starter.iter().cloned()).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use walkdir::WalkDir;
 
 use super::main_file::Folder;
 use super::member::{FolderFile, family_of};
+use super::project::Fitting;
 use super::selection::{self, Selection};
 use super::{Part, SourceFile};
 use crate::base::failure::Failure;
@@ -30,6 +31,7 @@ pub struct Gathered {
     pub entry: Option<String>,
     /// It is one source, whose name does not matter.
     pub is_lone: bool,
+    pub fitting: Fitting,
 }
 
 /// `problem` is set for a submission.
@@ -53,14 +55,22 @@ pub fn gather(
     let mut gathered =
         Gathered { entry: code.entry.clone(), is_lone: is_file, ..Gathered::default() };
     // The formats of packages say that a program is all of its folder.
-    let problem = problem.filter(|_| !is_file && code.package.is_none());
+    let has_graders = |it: &Package| !it.building.includes.is_empty();
+    let problem = problem.filter(|it| {
+        it.takes_projects() || code.package.is_none() && (!is_file || has_graders(it))
+    });
     match problem.map_or(Ok(None), |problem| select(builder, code, problem, &listed))? {
         Some(selected) => {
             let placed = |&index: &usize| {
                 let (name, path) = &listed[index];
-                (name.strip_prefix(&selected.root).unwrap_or(name).to_owned(), path.clone())
+                let name = name.strip_prefix(&selected.root).unwrap_or(name);
+                (selected.fitting.package_folder.join(name), path.clone())
             };
-            gathered.entry = Some(placed(&selected.parts[0]).0.display().to_string());
+            // A lone file's name stays out of its build's key.
+            if !is_file {
+                gathered.entry = Some(placed(&selected.parts[0]).0.display().to_string());
+            }
+            gathered.fitting = selected.fitting.clone();
             gathered.is_lone = selected.is_lone;
             let parts = BTreeSet::from_iter(&selected.parts);
             gathered.files =
@@ -110,6 +120,7 @@ fn select(
     sources.retain(|&it| members[it].is_source() && !members[it].is_tryout);
     sources.retain(|&it| family.is_none() || members[it].family.as_deref() == family);
     let main = match &code.entry {
+        _ if !code.path.is_dir() => Some(0),
         Some(entry) => members.iter().position(|it| it.name == Path::new(entry)),
         None => match folder.main_file(&sources).unwrap_or_else(|| folder.one_of(&sources)) {
             Ok((main, _)) => Some(main),
@@ -121,7 +132,7 @@ fn select(
             }
         },
     };
-    Ok(main.map(|main| selection::select(main, &folder.all, &folder.supplied)))
+    Ok(main.map(|main| folder.select(main)))
 }
 
 pub fn check_size(files: &[SourceFile]) -> Result<(), Failure> {

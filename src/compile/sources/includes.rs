@@ -47,10 +47,20 @@ impl Sources {
         let mut included_by_sources = HashSet::new();
         follow(&mut self.files, syntax, &is_code, &mut |files, user, outline| {
             let (user, mut copies) = (&files[user], Vec::new());
-            for included in outline.included {
+            let searched = outline.searched.into_iter().filter(|name| {
+                self.teachers.iter().any(|it| it.ends_with(name) && it != Path::new(name))
+            });
+            let searched = searched.map(|it| (it, true));
+            for (included, is_searched) in
+                outline.included.into_iter().map(|it| (it, false)).chain(searched)
+            {
                 let is_source = user.part == Part::Source;
                 included_by_sources.extend(is_source.then(|| text::file_name(included.as_ref())));
-                let beside = user.name.with_file_name(&included);
+                let beside = if is_searched {
+                    PathBuf::from(&included)
+                } else {
+                    user.name.with_file_name(&included)
+                };
                 let mut headers = files.iter().filter(|it| it.part == Part::Header);
                 if !included.contains(['/', '\\'])
                     && !names.contains(Path::new(&included))
@@ -59,7 +69,7 @@ impl Sources {
                 {
                     let note =
                         format!("{} was used for #include \"{included}\"", header.name.display());
-                    self.notes.push(Note::for_anyone(note));
+                    self.notes.extend((!header.is_supplied).then(|| Note::for_anyone(note)));
                     copies.push(SourceFile { name: beside, ..header.clone() });
                     files::check_size(&copies)?;
                 }

@@ -9,7 +9,7 @@ use crate::base::failure::Failure;
 use crate::base::message::Note;
 use crate::compile::Builder;
 use crate::language::config::Config;
-use crate::problem::{Code, Package};
+use crate::problem::{Code, Package, is_header};
 
 const ADD_LANGUAGE: &str = "pass --language, or add the language to config.toml";
 
@@ -41,7 +41,11 @@ impl Sources {
                 Reverse(id.to_owned()),
             )
         };
-        let by_files = counts.iter().max_by_key(rank).map(|(id, _)| *id);
+        let tested = problem.and_then(|it| it.unit_tests.language());
+        let by_files = (tested.filter(|it| counts.contains_key(it)))
+            .or(counts.iter().max_by_key(rank).map(|(id, _)| *id))
+            .or(tested)
+            .or_else(|| self.language_of_headers(config, problem?));
         let Some(id) = code.language.as_deref().or(by_files) else {
             return Err(no_language(config, &code.path));
         };
@@ -52,6 +56,7 @@ impl Sources {
             )));
         };
         if code.language.is_none()
+            && tested.is_none()
             && counts.keys().filter(|id| !["shell", "c"].contains(id)).count() > 1
         {
             self.notes.push(Note::for_anyone(format!(
@@ -79,6 +84,15 @@ impl Sources {
             .filter(|_| code.language.is_none())
             .find(is_usable_variant);
         Ok(preferred.map_or(id, String::as_str).to_owned())
+    }
+
+    /// Headers alone are in the language of the grader that includes them.
+    fn language_of_headers(&self, config: &Config, problem: &Package) -> Option<&'static str> {
+        let graders = problem.building.includes.iter().flat_map(|it| &it.files);
+        let has_grader =
+            |id: &&str| graders.clone().any(|it| config.language_of(&it.0) == Some(id));
+        let has_header = self.files.iter().any(|it| is_header(&it.name));
+        ["cpp", "c"].into_iter().find(has_grader).filter(|_| has_header)
     }
 }
 

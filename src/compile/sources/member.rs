@@ -34,8 +34,8 @@ pub struct FolderFile {
     pub is_tryout: bool,
     /// It is a program, and not a part of another.
     pub starts: bool,
-    /// Set for a file of the problem's unit tests: what it knows a Python submission as.
-    pub tested_module: Option<String>,
+    /// It is a file of the problem's unit tests.
+    pub is_test: bool,
 }
 
 pub fn start_of(path: &Path, most: u64) -> io::Result<Vec<u8>> {
@@ -64,12 +64,16 @@ impl FolderFile {
 
     /// Whether an IDE or a build tool made or needs it. `is_problem` tells a problem's name.
     pub fn is_scaffolding(&self, is_problem: impl Fn(&str) -> bool) -> bool {
-        let is_generated = |folder: &str| {
+        !is_problem(self.stem())
+            && (is_among(BUILD_SCRIPTS, self.stem()) || self.is_generated(is_problem))
+    }
+
+    /// Whether it lies in a folder that a tool fills.
+    pub fn is_generated(&self, is_problem: impl Fn(&str) -> bool) -> bool {
+        self.folders().any(|folder| {
             (is_among(GENERATED, folder) || folder.starts_with("cmake-build-"))
                 && !is_problem(folder)
-        };
-        !is_problem(self.stem())
-            && (is_among(BUILD_SCRIPTS, self.stem()) || self.folders().any(is_generated))
+        })
     }
 
     /// Whether its name says that it was written to run or test a solution.
@@ -102,16 +106,6 @@ impl FolderFile {
                 || ENTRY_STEMS.iter().any(|it| it.eq_ignore_ascii_case(self.stem()))
                 || submission_stem.is_some_and(loads)
                 || own.iter().filter(|it| it.family == self.family).any(calls))
-    }
-
-    /// Whether this file of the problem's asks for `file` by name.
-    pub(super) fn loads(&self, file: &Self) -> bool {
-        let Outline { needs_main, words, .. } = &self.outline;
-        match &self.tested_module {
-            Some(_) if *needs_main => !file.outline.defined.is_disjoint(words),
-            Some(module) => module == file.stem(),
-            None => self.outline.imports(file.stem()),
-        }
     }
 
     /// Whether it is a program, and not a part of another.
@@ -191,6 +185,13 @@ impl FolderFile {
         if !file.outline.needs_main {
             return is_imported;
         }
+        // Of two classes with one name, each is meant where its package is.
+        let is_namesake = |it: &&&Self| it.file_name() == file.file_name();
+        if let Some(namesake) = parts.iter().find(is_namesake) {
+            return namesake.outline.package != file.outline.package
+                && self.outline.words.contains(file.stem())
+                && self.sees_package_of(file);
+        }
         let is_missing = |name: &String| {
             self.outline.words.contains(name)
                 && parts.iter().all(|it| !it.is_source() || !it.outline.defined.contains(name))
@@ -199,7 +200,7 @@ impl FolderFile {
             file.outline.extends_others && !file.outline.has_main
                 || file.outline.included.iter().any(|it| self.outline.included.contains(it))
         };
-        let is_second_program = self.tested_module.is_none()
+        let is_second_program = !self.is_test
             && (file.starts || file.outline.has_main && file.family.as_deref() == Some("c"));
         !is_second_program
             && (is_imported

@@ -1,26 +1,34 @@
 //! A program's files in memory, as they are to be compiled.
 
+mod asks;
 mod entry;
 mod files;
+mod for_tests;
 mod includes;
+mod java;
 mod language;
 pub mod main_file;
 pub mod member;
 pub mod notebook;
 mod own_files;
+mod project;
+mod provided;
 mod reach;
-mod rename;
 mod repair;
+mod second_names;
 pub mod selection;
-mod unit_tests;
+mod starter;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::cargo::Project;
+use super::workspace::{Workspace, created};
 use super::{BuildFor, Builder};
 use crate::base::failure::Failure;
 use crate::base::message::Note;
 use crate::base::text;
+use crate::language::config::Config;
 use crate::language::lexer::{Outline, Syntax};
 use crate::problem::{Code, Include, Package, is_header};
 
@@ -56,6 +64,12 @@ pub struct Sources {
     pub main_file: PathBuf,
     /// Only unit tests start it, so it needs no `main`.
     pub is_library: bool,
+    /// Nothing is compiled, as the tests import or build what they need.
+    pub is_left_to_tests: bool,
+    /// Set for a problem that takes projects.
+    pub workspace: Option<Arc<Workspace>>,
+    /// The names of the problem's own files among `files`.
+    pub teachers: Vec<PathBuf>,
     pub notes: Vec<Note>,
     /// Names in the build, and what the user calls those files.
     pub renames: Vec<(String, String)>,
@@ -82,7 +96,7 @@ impl SourceFile {
 
 impl Sources {
     pub fn read(builder: &Builder, code: &Code, purpose: BuildFor) -> Result<Self, Failure> {
-        let files::Gathered { files, others, entry, is_lone } =
+        let files::Gathered { files, mut others, entry, is_lone, fitting } =
             files::gather(builder, code, purpose.problem)?;
         let mut sources = Self { files, entry, ..Self::default() };
         if code.scripts
@@ -96,6 +110,17 @@ impl Sources {
             return Ok(sources);
         }
 
+        let (config, takes_project) =
+            (&builder.config, purpose.problem.filter(|it| it.takes_projects()));
+        if let Some(problem) = purpose.problem {
+            sources.leave_out_leftovers(&mut others, problem, purpose.is_trusted, config);
+        }
+        let mut notebooks = Vec::new();
+        if let Some(problem) = takes_project {
+            sources.leave_out_barred(&mut others, problem);
+            notebooks
+                .extend(sources.files.iter().filter(|it| notebook::is_notebook(&it.name)).cloned());
+        }
         sources.convert_notebooks()?;
         sources.reach_out(builder, code, purpose.problem)?;
         let language = sources.choose_language(builder, code, purpose.problem)?;
@@ -111,39 +136,53 @@ impl Sources {
             sources.note_followed_files();
         }
         for file in sources.files.iter_mut().filter(|file| !file.is_supplied) {
-            file.part =
-                if is_one_file { Part::Source } else { part_of(builder, &file.name, family) };
+            let is_source = is_one_file
+                && !is_header(&file.name)
+                && (takes_project.is_none() || code.language.is_some());
+            file.part = if is_source { Part::Source } else { part_of(builder, &file.name, family) };
             if file.part != Part::Data {
                 sources.notes.extend(file.repair(builder.encoding));
                 substitute(&mut file.bytes, &code.substitutions);
             }
         }
-        if let Some(problem) = purpose.problem {
-            sources.fit_unit_tests(&builder.config, problem, family)?;
+        if let Some(problem) = takes_project {
+            sources.fit_tests(config, problem, family, &fitting)?;
         }
         let include = purpose.problem.and_then(|problem| include_for(problem, &language, family));
         let submission_stem = include.and_then(|it| it.submission_stem.as_deref());
         sources.files.extend(others);
-        // An output left from an earlier run would be judged in place of a missing one.
-        let output =
-            purpose.problem.and_then(|it| it.running.output_file.as_deref()).map(Path::new);
-        sources.files.retain(|file| file.part != Part::Data || output != Some(&file.name));
-        if submission_stem.is_some() {
-            sources.choose_start(&builder.config, None);
+        if submission_stem.is_some() || is_lone {
+            sources.choose_start(config, None);
         }
-        sources.rename(builder, &language, include, is_lone);
+        let is_jvm = config.languages[&language].jvm;
+        if is_jvm {
+            sources.name_after_classes(config);
+        }
+        if takes_project.is_some() || fitting.second_name.is_some() {
+            sources.name_project(config, fitting.second_name.clone(), is_lone);
+        } else if !fitting.is_asked_for && (include.is_none() || submission_stem.is_some()) {
+            sources.name_program(config, &language, submission_stem, is_lone);
+        }
         if let Some(include) = include {
-            sources.add(builder, include, family)?;
+            sources.add_graders(builder, include, family)?;
         }
-        // A problem may also just name the module that its unit tests import, and have no grader.
+        if let Some(problem) = purpose.problem {
+            if is_jvm {
+                sources.repair_package(&main_file::supplied(problem, &[], config), config);
+            }
+            sources.add_used(builder, problem, family)?;
+        }
         let mut includes = purpose.problem.iter().flat_map(|problem| &problem.building.includes);
         let needs_grader = submission_stem.is_some() && includes.any(|it| !it.files.is_empty());
-        if needs_grader && !sources.compiled().any(|file| file.is_supplied) {
+        if needs_grader
+            && takes_project.is_none()
+            && !sources.compiled().any(|file| file.is_supplied)
+        {
             return Err(Failure::submission(format!("this problem has no grader for {family}")));
         }
         sources.follow_includes(builder.config.syntax_of_language(&language))?;
         sources.choose_start(&builder.config, submission_stem);
-        if sources.compiled().next().is_none() {
+        if sources.compiled().next().is_none() && !sources.is_left_to_tests {
             return Err(Failure::submission(format!("the folder holds no {language} source")));
         }
         if let Some(patch) = &code.patch
@@ -152,8 +191,40 @@ impl Sources {
         {
             file.bytes = patch.text.clone().into();
         }
+        if let Some(problem) = takes_project {
+            sources.make_workspace(builder, problem, notebooks, fitting)?;
+        }
+        if is_jvm {
+            sources.add_resources(config);
+        }
+        // Only runs need the data, and they have the workspace.
+        if sources.is_library && takes_project.is_some_and(|it| it.building.rules.make.is_none()) {
+            sources.files.retain(|it| it.part != Part::Data);
+        }
         sources.language = Some(language);
         Ok(sources)
+    }
+
+    /// An output that is left from an earlier run would be judged in place of a missing one.
+    fn leave_out_leftovers(
+        &mut self,
+        others: &mut Vec<SourceFile>,
+        problem: &Package,
+        is_trusted: bool,
+        config: &Config,
+    ) {
+        let output = problem.running.output_file.as_deref().map(Path::new);
+        let is_leftover = |name: &Path| {
+            output == Some(name)
+                || problem.removes(name)
+                || !is_trusted
+                    && problem.takes_projects()
+                    && created::is_created(name, problem, config)
+        };
+        others.retain(|it| !is_leftover(&it.name));
+        if self.files.len() > 1 {
+            self.files.retain(|it| it.is_supplied || !is_leftover(&it.name));
+        }
     }
 
     fn note_followed_files(&mut self) {
@@ -177,22 +248,6 @@ impl Sources {
 
     pub fn compiled(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter().filter(|file| file.part == Part::Source)
-    }
-
-    fn add(&mut self, builder: &Builder, include: &Include, family: &str) -> Result<(), Failure> {
-        for (name, path) in &include.files {
-            let mut bytes = files::read(path)?;
-            substitute(&mut bytes, &include.substitutions);
-            let is_own_language = builder.config.language_of(name).is_none_or(|id| id == family);
-            let part = if is_own_language { part_of(builder, name, family) } else { Part::Header };
-            let mut file = SourceFile { name: name.clone(), bytes, part, is_supplied: true };
-            if part != Part::Data {
-                file.repair(builder.encoding);
-            }
-            self.files.retain(|own| own.name != *name);
-            self.files.push(file);
-        }
-        Ok(())
     }
 }
 

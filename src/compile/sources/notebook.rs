@@ -47,7 +47,7 @@ struct Kernel {
     language: Option<String>,
 }
 
-fn is_notebook(name: &Path) -> bool {
+pub(super) fn is_notebook(name: &Path) -> bool {
     name.extension().is_some_and(|it| it.eq_ignore_ascii_case("ipynb"))
 }
 
@@ -63,7 +63,7 @@ pub fn code_in(name: &Path, path: &Path) -> Option<String> {
 }
 
 /// The code cells in their order, each under a comment with its number.
-fn code_of(name: &Path, bytes: &[u8]) -> Result<String, Failure> {
+pub(super) fn code_of(name: &Path, bytes: &[u8]) -> Result<String, Failure> {
     let name = name.display();
     let notebook: Notebook = serde_json::from_str(&text::utf8(bytes)).map_err(|cause| {
         let message = format!("{name} is not a notebook that can be read: {cause}");

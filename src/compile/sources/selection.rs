@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use super::member::FolderFile;
 use super::notebook;
+use super::project::Fitting;
 use crate::base::order::Order;
 use crate::base::text;
 use crate::base::units::ByteSize;
 use crate::language::config::Config;
+use crate::problem::maven_module;
 
 /// Every source is compared with every other, so a folder with more is not looked into.
 pub const MOST_SOURCES: usize = 500;
@@ -29,6 +31,7 @@ pub struct Selection {
     pub is_lone: bool,
     /// The folder that holds them all, which becomes the working folder.
     pub root: PathBuf,
+    pub fitting: Fitting,
 }
 
 /// Reads the sources, and marks those that start a program.
@@ -46,14 +49,14 @@ pub fn survey(members: &mut [&mut FolderFile], config: &Config) {
     members.iter_mut().zip(starts).for_each(|(member, starts)| member.starts = starts);
 }
 
-/// The member `main` and then all that it uses, so that a stray broken file spoils no build. Of
-/// files with one name, the nearest is meant.
-pub fn parts(main: usize, all: &[&FolderFile], supplied: &[FolderFile]) -> Vec<usize> {
-    let own = all[main];
-    let mut parts = vec![main];
-    if own.family.is_none() {
+/// The members `roots` and then all that they use, so that a stray broken file spoils no build. Of
+/// files with one name, the nearest to the first root is meant.
+pub fn parts(roots: &[usize], all: &[&FolderFile], supplied: &[FolderFile]) -> Vec<usize> {
+    let mut seen = HashSet::new();
+    let mut parts: Vec<_> = roots.iter().copied().filter(|&it| seen.insert(it)).collect();
+    let Some(own) = parts.first().map(|&it| all[it]).filter(|it| it.family.is_some()) else {
         return parts;
-    }
+    };
     let mut waiting: Vec<_> = (0..all.len()).collect();
     waiting.order_by_cached_key(|&index| {
         let name = &all[index].name;
@@ -62,19 +65,17 @@ pub fn parts(main: usize, all: &[&FolderFile], supplied: &[FolderFile]) -> Vec<u
             name.iter().count(),
         )
     });
-    let mut users = vec![own];
-    let uses_any_part = |it: &FolderFile| it.outline.needs_main || it.tested_module.is_some();
+    let mut users: Vec<_> = parts.iter().map(|&it| all[it]).collect();
+    let uses_any_part = |it: &FolderFile| it.outline.needs_main || it.is_test;
     users.extend(supplied.iter().filter(|it| it.family == own.family && uses_any_part(it)));
-    let mut taken: HashSet<_> = users.iter().map(|it| Path::new(it.file_name())).collect();
+    let mut taken: HashSet<_> = users.iter().map(|it| identity(it)).collect();
     let mut next = 0;
     while let Some(&user) = users.get(next) {
         next += 1;
         for &index in &waiting {
             let file = all[index];
-            let is_package = ["__init__", "mod"].contains(&file.stem());
-            let name = if is_package { &file.name } else { Path::new(file.file_name()) };
-            if !taken.contains(name) && user.uses(file, &users) {
-                taken.insert(name);
+            if !taken.contains(&identity(file)) && user.uses(file, &users) {
+                taken.insert(identity(file));
                 users.push(file);
                 parts.push(index);
             }
@@ -83,8 +84,48 @@ pub fn parts(main: usize, all: &[&FolderFile], supplied: &[FolderFile]) -> Vec<u
     parts
 }
 
-pub fn select(main: usize, all: &[&FolderFile], supplied: &[FolderFile]) -> Selection {
-    let parts = parts(main, all, supplied);
+/// A program has only one file with each of these.
+fn identity(file: &FolderFile) -> (&Path, Option<&str>) {
+    let is_package = ["__init__", "mod"].contains(&file.stem());
+    let name = if is_package { &file.name } else { Path::new(file.file_name()) };
+    (name, file.outline.package.as_deref())
+}
+
+/// Whether a build made it. It must not stand in for its source.
+pub(super) fn is_stale(file: &FolderFile, all: &[&FolderFile], code: &[&FolderFile]) -> bool {
+    let is_library = || {
+        code.iter().any(|it| it.outline.words.contains(file.stem()))
+            && file.name.extension().is_some()
+            && !all.iter().any(|it| it.is_source() && it.stem() == file.stem())
+    };
+    is_product(file) && !is_library()
+}
+
+fn is_product(file: &FolderFile) -> bool {
+    text::is_machine_code(&file.path) || file.file_name().ends_with(".class")
+}
+
+/// All the files that are needed, and of the others as many as fit, smallest first.
+pub(super) fn within_bounds(
+    files: Vec<usize>,
+    all: &[&FolderFile],
+    is_needed: &dyn Fn(usize) -> bool,
+) -> Vec<usize> {
+    let size = |index: usize| all[index].path.metadata().map_or(0, |it| it.len());
+    let (mut kept, mut unnamed): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|&it| is_needed(it));
+    unnamed.order_by_cached_key(|&index| size(index));
+    let mut bytes = 0;
+    kept.extend(unnamed.into_iter().take(MOST_UNNAMED_FILES).take_while(|&index| {
+        bytes += size(index);
+        bytes <= MOST_UNNAMED_BYTES.as_bytes()
+    }));
+    kept
+}
+
+/// The files of the program that `main` starts.
+pub(super) fn select(main: usize, all: &[&FolderFile], supplied: &[FolderFile]) -> Selection {
+    let parts = parts(&[main], all, supplied);
     let code: Vec<_> = parts.iter().map(|&index| all[index]).chain(supplied).collect();
     let is_quoted = |text: &str| code.iter().any(|it| it.outline.quoted.contains(text));
     let is_word = |word: &str| code.iter().any(|it| it.outline.words.contains(word));
@@ -104,19 +145,17 @@ pub fn select(main: usize, all: &[&FolderFile], supplied: &[FolderFile]) -> Sele
             && !is_quoted(&format!("{}/", text::file_name(folder)))
             && spare.iter().all(|index| is_within(index) || !is_needed(all[*index]))
     };
-    let root = all[main].folder().ancestors().find(is_root).unwrap_or("".as_ref());
+    let has_resources =
+        |it: &&Path| spare.iter().any(|index| holds(&it.join("src/main/resources"), index));
+    let lowest = maven_module(&all[main].name).filter(has_resources).unwrap_or(all[main].folder());
+    let root = lowest.ancestors().find(is_root).unwrap_or("".as_ref());
 
     let has_makefile = all.iter().any(|file| is_makefile(file) && file.folder() == root);
-    let source_stems: HashSet<_> =
-        all.iter().filter(|it| it.is_source()).map(|it| it.stem()).collect();
     let is_wanted = |index: &usize| {
         let file = all[*index];
         let below = file.folder().strip_prefix(root).unwrap_or(root);
-        if text::is_machine_code(&file.path) || file.file_name().ends_with(".class") {
-            // A stale product must not stand in for its source.
-            is_word(file.stem())
-                && file.name.extension().is_some()
-                && !source_stems.contains(file.stem())
+        if is_product(file) {
+            !is_stale(file, all, &code)
         } else if file.family.is_some() {
             has_makefile
                 || !file.is_for_another(&code)
@@ -127,18 +166,10 @@ pub fn select(main: usize, all: &[&FolderFile], supplied: &[FolderFile]) -> Sele
             is_quoted(file.file_name()) || !file.is_for_another(&code)
         }
     };
-    let size = |index: usize| all[index].path.metadata().map_or(0, |it| it.len());
     let is_named = |index: usize| all[index].family.is_some() || is_quoted(all[index].file_name());
     let candidates = spare.iter().copied().filter(|index| holds(root, index) && is_wanted(index));
-    let (mut others, mut unnamed): (Vec<_>, Vec<_>) =
-        candidates.partition(|&index| is_named(index));
-    unnamed.order_by_cached_key(|&index| size(index));
-    let mut bytes = 0;
-    others.extend(unnamed.into_iter().take(MOST_UNNAMED_FILES).take_while(|&index| {
-        bytes += size(index);
-        bytes <= MOST_UNNAMED_BYTES.as_bytes()
-    }));
+    let others = within_bounds(candidates.collect(), all, &is_named);
     let is_lone =
         parts.len() == 1 && !has_makefile && others.iter().all(|&it| all[it].family.is_none());
-    Selection { root: root.to_owned(), parts, others, is_lone }
+    Selection { root: root.to_owned(), parts, others, is_lone, fitting: Fitting::default() }
 }

@@ -152,7 +152,10 @@ impl Builder {
     /// A Python module that has every name, to list the tests with.
     pub fn stand_in(&self, tests: &UnitTests) -> Result<Recipe, Failure> {
         let file = source_file(format!("{}.py", tests.module), STAND_IN.into());
-        let compilation = self.library("python", vec![file])?;
+        let mut workspace = super::Workspace::default();
+        workspace.add_students([(file.name.clone(), file.bytes.clone())]);
+        let mut compilation = self.library("python", vec![file])?;
+        compilation.sources.workspace = Some(workspace.into());
         Ok(Recipe::of_sources(compilation))
     }
 
@@ -168,17 +171,19 @@ impl Builder {
         };
         match tests.language() {
             Some("java") => java::harness(self, &lease.files(), language, tests),
-            _ => self.python_harness(&lease.files(), language, tests),
+            _ => self.python_harness(&lease.files(), &program.workspace, tests),
         }
     }
 
     fn python_harness(
         &self,
         build: &Path,
-        language: &str,
+        workspace: &super::Workspace,
         tests: &UnitTests,
     ) -> Result<Harness, Failure> {
-        let mut submission = files_in(build, "py", "")?;
+        let own = workspace.files().filter(|it| it.1.owner == super::workspace::Owner::Student);
+        let own = own.map(|(name, file)| Ok((name.to_owned(), file.bytes()?.into_owned())));
+        let (mut submission, language) = (own.collect::<io::Result<Files>>()?, "python");
         submission.retain(|(name, _)| !["__init__.py", CONFTEST].map(Path::new).contains(&&**name));
         let module = submission.iter().filter(|it| it.0.file_stem() == Some(tests.module.as_ref()));
         let folder = module.filter_map(|it| it.0.parent()).min_by_key(|it| it.iter().count());

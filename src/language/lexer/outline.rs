@@ -32,14 +32,17 @@ pub struct Outline {
     pub extends_others: bool,
     /// The public top-level type, after which `javac` wants the file named.
     pub public_type: Option<String>,
+    /// What a `package a.b;` at its start names.
+    pub package: Option<String>,
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// Each run of tokens with no space in it, by itself and below the first, as in `from a import b`.
-fn modules(statement: &[Token]) -> Vec<String> {
+/// Each run of tokens with no space in it that may name a module, and each below the first, as in
+/// `from a import b`. `keyword` starts the statement.
+fn modules(keyword: &str, statement: &[Token]) -> Vec<String> {
     let is_part = |it: &Token| it.kind != Kind::Keyword && !",;(){}*".contains(it.text);
     let runs = statement.chunk_by(|a, b| a.range.end == b.range.start && is_part(a) && is_part(b));
     let as_path = |run: &[Token]| {
@@ -49,10 +52,24 @@ fn modules(statement: &[Token]) -> Vec<String> {
             dotted => dotted.trim_start_matches('.').replace('.', "/"),
         }
     };
-    let paths: Vec<_> =
-        runs.filter(|run| is_part(&run[0])).take(MOST_MODULES).map(as_path).collect();
+    // Beside a path in quotes, the names are what is taken from there.
+    let has_quotes = statement.iter().any(|it| it.kind == Kind::String);
+    let mut follows_as = false;
+    let is_module = |run: &&[Token]| {
+        let is_alias = std::mem::replace(&mut follows_as, run[0].text == "as");
+        is_part(&run[0])
+            && !is_alias
+            && (!has_quotes || run.iter().any(|it| it.kind == Kind::String))
+    };
+    let paths: Vec<_> = runs.filter(is_module).take(MOST_MODULES).map(as_path).collect();
     let below_first = paths.iter().skip(1).map(|it| format!("{}/{it}", paths[0]));
-    paths.iter().cloned().chain(below_first).collect()
+    let takes_names = keyword == "from" && paths.first().is_some_and(|it| !it.is_empty());
+    paths
+        .iter()
+        .take(if takes_names { 1 } else { paths.len() })
+        .cloned()
+        .chain(below_first)
+        .collect()
 }
 
 impl Outline {
@@ -74,6 +91,13 @@ impl Outline {
                     .quoted
                     .extend(pieces.flat_map(|it| it.split_inclusive('/')).map(str::to_owned));
             }
+        }
+        if let [first, rest @ ..] = &code[..]
+            && first.text == "package"
+            && let Some(end) =
+                rest.iter().take_while(|it| it.line == first.line).position(|it| it.text == ";")
+        {
+            outline.package = Some(rest[..end].iter().map(|it| it.text).collect());
         }
         outline.read_declarations(&declarations, syntax);
         outline
@@ -99,7 +123,7 @@ impl Outline {
             };
             self.included.push(file.text.trim_matches('"').to_owned());
         } else {
-            self.modules.extend(modules(&line[start + 1..]));
+            self.modules.extend(modules(line[start].text, &line[start + 1..]));
         }
         self.imported
             .extend(line[start..].iter().flat_map(|it| words(it.text)).map(str::to_lowercase));

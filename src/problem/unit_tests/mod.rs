@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ExitStatus, Include, Origin, Package, Test, TestFile, TestPattern};
+use super::{ExitStatus, Origin, Package, Test, TestFile, TestPattern};
 use crate::base::finding::FindingCode;
 use crate::base::text;
 use crate::base::units::ByteSize;
@@ -19,7 +19,6 @@ use crate::language::config::{Config, Framework};
 use crate::language::lexer::Outline;
 pub use java::JavaFile;
 
-const DEFAULT_MODULE: &str = "solution";
 const LARGEST_FILE: ByteSize = ByteSize::mib(8);
 /// Holds the fixtures of the pytest files beside it.
 pub const CONFTEST: &str = "conftest.py";
@@ -41,7 +40,7 @@ pub struct UnitFile {
     #[serde(skip)]
     pub bytes: Vec<u8>,
     #[serde(skip)]
-    outline: Outline,
+    pub outline: Outline,
     pub framework: Framework,
     /// A submission can read the whole of a file that tests it, so no part is visible alone.
     pub visible: bool,
@@ -136,16 +135,6 @@ impl Test {
     }
 }
 
-/// The stem that graders and unit tests know a submission by.
-pub(super) fn module(stated: Option<&str>) -> Result<String, String> {
-    let written = stated.unwrap_or(DEFAULT_MODULE);
-    let name = written.strip_suffix(".py").unwrap_or(written);
-    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || c == '_') {
-        return Err(format!("`module` must be a plain name such as \"bank\", not {written:?}"));
-    }
-    Ok(name.to_owned())
-}
-
 /// Reads the files, and adds their tests if those have been listed.
 pub(super) fn load(
     problem: &mut Package,
@@ -196,10 +185,6 @@ pub(super) fn load(
             problem.report(finding.hint("Check the names and annotations of its tests."));
         }
     }
-    if problem.building.includes.is_empty() {
-        problem.building.includes.push(Include::default());
-    }
-    problem.building.includes.iter_mut().for_each(|it| it.submission_stem = Some(module.clone()));
     problem.unit_tests = UnitTests { module, files, listed };
     Ok(())
 }

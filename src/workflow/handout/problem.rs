@@ -42,6 +42,12 @@ pub fn write(ready: &Ready, kit: &Path, with_checkers: bool) -> anyhow::Result<C
     let (mut settings, mut lacks) = (Settings::of(ready)?, Vec::new());
     let graders = package.building.includes.iter().flat_map(|include| &include.files);
     let mut public: Vec<_> = package.running.files.iter().map(|(_, path)| path.clone()).collect();
+    let rules = &package.workspace;
+    let has_tests = package.unit_tests.files.iter().any(|it| it.visible);
+    let resources =
+        rules.test_resources.iter().filter(|it| has_tests && package.shows_resource(&it.0));
+    let starter = rules.starter.iter().filter(|_| settings.has("starter"));
+    public.extend(resources.chain(starter).map(|(_, path)| path.clone()));
     if settings.has("graders") {
         public.extend(graders.map(|(_, path)| path.clone()));
     } else if graders.count() > 0 {

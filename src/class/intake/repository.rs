@@ -1,0 +1,55 @@
+//! Tells one student's repository from a class, whose top-level names are students.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::{Item, Request, names};
+use crate::compile::sources::member::is_among;
+
+const PROJECT_FOLDERS: &str = "src test tests lib libs include app docs doc data bin build out \
+    target gradle scripts utils examples resources";
+
+/// `is_in_class` is set for a folder in the class, where `.git` is proof enough. A teacher may keep
+/// the class itself under git.
+pub fn is_one_project(items: &[Item], request: &Request, is_in_class: bool) -> bool {
+    let has_git = items.iter().any(|it| it.top().0 == ".git");
+    let is_asked_for = is_asked_for(items, request);
+    let is_marked = if is_in_class { has_git || is_asked_for } else { has_git && is_asked_for };
+    is_marked && !holds_students_folders(items, request)
+}
+
+/// Whether the unit tests import something at its top, or it is laid out as Maven's projects are.
+pub fn is_asked_for(items: &[Item], request: &Request) -> bool {
+    items.iter().filter(|it| !it.is_ignored).any(|item| {
+        let is_code = request.config.language_of(item.file_name().as_ref()).is_some();
+        is_code && (item.name.starts_with("src/main/") || is_imported(item.top().0, request))
+    })
+}
+
+fn is_imported(top: &str, request: &Request) -> bool {
+    let packages = request.problems.iter().flat_map(|it| &it.package);
+    let mut modules =
+        packages.flat_map(|it| &it.unit_tests.files).flat_map(|it| &it.outline.modules);
+    modules.any(|it| Path::new(it).starts_with(names::stem(top)))
+}
+
+fn holds_students_folders(items: &[Item], request: &Request) -> bool {
+    let is_work = |it: &&Item| {
+        !it.is_ignored
+            && (request.config.language_of(it.name.as_ref()).is_some()
+                || super::kind::is_archive(it))
+    };
+    let is_package = |top: &str| items.iter().any(|it| it.top() == (top, Some("__init__.py")));
+    let is_problem =
+        |top: &str| request.problems.iter().any(|it| it.name.eq_ignore_ascii_case(top));
+    let is_folder = |it: &&Item| it.top().1.is_some() || super::kind::is_archive(it);
+    let tops: BTreeSet<_> =
+        items.iter().filter(is_work).filter(is_folder).map(|it| it.top().0).collect();
+    let is_students = |top: &&str| {
+        !is_among(PROJECT_FOLDERS, top)
+            && !is_package(top)
+            && !is_problem(top)
+            && !is_imported(top, request)
+    };
+    tops.into_iter().filter(is_students).count() > 1
+}
