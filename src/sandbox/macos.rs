@@ -157,6 +157,10 @@ impl Jail {
         let _ = Pid::from_raw(self.leader).map(|group| kill_process_group(group, Signal::KILL));
     }
 
+    pub fn take_refusals(&mut self) -> Vec<super::Refusal> {
+        Vec::new()
+    }
+
     pub fn conclude(&mut self, _facts: &mut Facts) -> bool {
         true
     }

@@ -48,7 +48,7 @@ pub use facts::{Disturbance, Ending, Facts, Limit, Refusal};
 pub use os::{anonymous_file, cpu_model, seal};
 pub use pool::Sandbox;
 pub use rlimits::{HostLimit, Shortfall};
-pub use slot::{Parked, Progress, Slot};
+pub use slot::{Lap, Parked, Progress, Slot};
 pub use staging::Staging;
 use supervisor::{PROBE_COMMAND, SUPERVISE_COMMAND};
 pub use view::{Exposure, View};

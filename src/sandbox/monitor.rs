@@ -98,6 +98,9 @@ struct Run {
     disk: Option<DiskWatch>,
     /// The supervisor's children had used this much before the run.
     earlier_cpu: Duration,
+    /// When the present lap began, and what the run had used by then.
+    lap_start: Instant,
+    lapped_cpu: Duration,
     report_idle: bool,
     facts: Facts,
     evidence: Evidence,
@@ -137,12 +140,14 @@ impl Monitor<'_> {
             stderr: Stderr::new(stderr_reader),
             disk,
             earlier_cpu: reaped_cpu(),
+            lap_start: started,
+            lapped_cpu: Duration::ZERO,
             report_idle: false,
             facts: Facts::default(),
             evidence: Evidence::default(),
         };
         let watched = self.watch(&mut run);
-        run.facts.wall = started.elapsed();
+        run.facts.wall = run.lap_start.elapsed();
         run.stopwatch.lap();
         self.jail.end_watch(&mut run.evidence);
         self.end_tree(&mut run);
@@ -202,6 +207,13 @@ impl Monitor<'_> {
             if from_judge {
                 match wire::receive(self.socket)?.0 {
                     Request::ReportIdle => run.report_idle = true,
+                    Request::Lap(limits) => {
+                        run.facts.passed = self.sample(run);
+                        if run.facts.passed.is_some() {
+                            return Ok(());
+                        }
+                        wire::send(self.socket, &Reply::Lap(self.lap(run, limits)), &[])?;
+                    }
                     Request::Stop | Request::Run { .. } => return Ok(()),
                 }
             }
@@ -281,7 +293,7 @@ impl Monitor<'_> {
     fn sample(&mut self, run: &mut Run) -> Option<Limit> {
         let sample = self.jail.sample(run.facts.memory);
         let cpu = reaped_cpu().saturating_sub(run.earlier_cpu) + sample.cpu;
-        run.facts.cpu = run.facts.cpu.max(cpu).max(self.jail.cpu_ever_seen());
+        run.note_cpu(cpu.max(self.jail.cpu_ever_seen()));
         if sample.memory > run.facts.memory {
             (run.facts.memory, run.facts.buffers) = (sample.memory, sample.buffers);
         }
@@ -292,6 +304,21 @@ impl Monitor<'_> {
         }
         let files = self.measure_files(run, sample.unlinked);
         run.passed_limit(files).or_else(|| run.is_out_of_wall_time().then_some(Limit::Wall))
+    }
+
+    /// Gives the facts so far, and measures from here on as if the run had just started.
+    fn lap(&mut self, run: &mut Run, limits: Limits) -> Facts {
+        while run.stderr.read_some() && run.stderr.size < LEAST_STDERR_ALLOWANCE {}
+        let mut facts = std::mem::take(&mut run.facts);
+        facts.stderr = run.stderr.take_text();
+        facts.refused = self.jail.take_refusals();
+        facts.waited = std::mem::take(&mut run.wall).waited(facts.cpu);
+        facts.wall = std::mem::replace(&mut run.lap_start, Instant::now()).elapsed();
+        run.evidence.was_paused |= run.stopwatch.was_paused();
+        (run.limits, run.stopwatch) = (limits, Stopwatch::start());
+        run.lapped_cpu += facts.cpu;
+        run.stderr.size = ByteSize::default();
+        facts
     }
 
     fn measure_files(&self, run: &mut Run, unlinked: ByteSize) -> scratch::Usage {
@@ -308,7 +335,7 @@ impl Monitor<'_> {
         run.facts.stderr = run.stderr.take_text();
         let is_reusable = self.jail.conclude(&mut run.facts);
         let cpu = reaped_cpu().saturating_sub(run.earlier_cpu).max(self.jail.cpu_ever_seen());
-        run.facts.cpu = run.facts.cpu.max(cpu);
+        run.note_cpu(cpu);
         run.facts.waited = run.wall.waited(run.facts.cpu);
         let files = self.measure_files(&mut run, ByteSize::default());
 
@@ -321,7 +348,7 @@ impl Monitor<'_> {
 
         let printed = Some(run.printed().as_bytes());
         let Run { mut facts, mut evidence, disk, stopwatch, .. } = run;
-        evidence.was_paused = stopwatch.was_paused();
+        evidence.was_paused |= stopwatch.was_paused();
         evidence.printed_to_the_limit = host_file_size.is_some_and(|it| it.allowed == printed);
         if let Some(disk) = disk {
             evidence.disk_was_full = disk.was_full(&facts.stderr);
@@ -334,6 +361,10 @@ impl Monitor<'_> {
 }
 
 impl Run {
+    fn note_cpu(&mut self, since_start: Duration) {
+        self.facts.cpu = self.facts.cpu.max(since_start.saturating_sub(self.lapped_cpu));
+    }
+
     fn printed(&self) -> ByteSize {
         let stat = self.stdout.as_ref().and_then(|file| fstat(file).ok());
         ByteSize::bytes(stat.map_or(0, |stat| stat.st_size.unsigned_abs()))

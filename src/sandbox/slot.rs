@@ -15,8 +15,8 @@ use rustix::io::retry_on_intr;
 
 use super::wire::{self, Reply, Request, Setup};
 use super::{
-    Command, Disturbance, Error, Facts, Level, SUPERVISE_COMMAND, Sandbox, Scrutiny, View, os,
-    scratch, staging,
+    Command, Disturbance, Error, Facts, Level, Limits, SUPERVISE_COMMAND, Sandbox, Scrutiny, View,
+    os, scratch, staging,
 };
 use crate::base::units::ByteSize;
 
@@ -97,6 +97,12 @@ pub enum Progress {
         waited: Duration,
     },
     Ended(Facts),
+}
+
+/// The facts of a stretch of a run.
+pub enum Lap {
+    GoesOn(Facts),
+    Last(Facts),
 }
 
 /// A slot whose program goes on between uses. It ends if this is dropped.
@@ -203,6 +209,23 @@ impl<'a> Slot<'a> {
         Ok(())
     }
 
+    /// Deletes whatever a run left at `name`, or in the place of a folder above it, so that
+    /// [`Self::place`] follows no link of the run's.
+    pub fn vacate(&mut self, name: impl AsRef<Path>) -> io::Result<()> {
+        let (mut path, whole) = (self.scratch().to_path_buf(), self.scratch().join(&name));
+        for component in name.as_ref().components() {
+            path.push(component);
+            match path.symlink_metadata() {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => break,
+                Err(error) => return Err(error),
+                Ok(found) if !found.is_dir() => return fs::remove_file(path),
+                Ok(_) if path == whole => return fs::remove_dir_all(path),
+                Ok(_) => {}
+            }
+        }
+        Ok(())
+    }
+
     /// Opens what a run left under `name`, if that is a plain file reached through no link.
     pub fn collect(&self, name: impl AsRef<Path>) -> io::Result<Option<File>> {
         // Every process of the run is dead, so nothing changes between the look and the open.
@@ -249,8 +272,7 @@ impl<'a> Slot<'a> {
     ) -> Result<(), Error> {
         let mut command = command.clone();
         let shortfalls = self.sandbox.shortfalls(&command.limits);
-        command.limits = self.sandbox.widened(command.limits);
-        command.limits.disk = command.limits.disk + self.placed;
+        command.limits = self.widened(command.limits);
         if command.scrutiny == Scrutiny::Usual && self.sandbox.suspects(&self.supervisor().view) {
             command.scrutiny = Scrutiny::Repeat;
         }
@@ -261,8 +283,32 @@ impl<'a> Slot<'a> {
         Ok(wire::send(&self.supervisor().socket, &Request::Run { command, shortfalls }, &fds)?)
     }
 
+    fn widened(&self, limits: Limits) -> Limits {
+        Limits { disk: limits.disk + self.placed, ..self.sandbox.widened(limits) }
+    }
+
     /// Waits for news of the started run. The slot's descriptor is readable when there is some.
     pub fn progress(&mut self) -> Result<Progress, Error> {
+        let reply = self.reply()?;
+        self.progress_in(reply)
+    }
+
+    /// Gives what the started run has used since its start or its last lap, and holds it to
+    /// `limits` from here on. Those it was started with must cover all laps together.
+    pub fn lap(&mut self, limits: Limits) -> Result<Lap, Error> {
+        wire::send(&self.supervisor().socket, &Request::Lap(self.widened(limits)), &[])?;
+        loop {
+            match self.reply()? {
+                Reply::Lap(facts) => return Ok(Lap::GoesOn(facts)),
+                reply => match self.progress_in(reply)? {
+                    Progress::Ended(facts) => return Ok(Lap::Last(facts)),
+                    Progress::Idle { .. } => {}
+                },
+            }
+        }
+    }
+
+    fn reply(&self) -> Result<Reply, Error> {
         let socket = &self.supervisor().socket;
         let mut fds =
             [PollFd::new(&self.sandbox.cancel, PollFlags::IN), PollFd::new(socket, PollFlags::IN)];
@@ -272,7 +318,11 @@ impl<'a> Slot<'a> {
         if ready == 0 || !fds[0].revents().is_empty() {
             return Err(Error::Interrupted);
         }
-        match super::step("the supervisor was lost", wire::receive(socket))?.0 {
+        Ok(super::step("the supervisor was lost", wire::receive(socket))?.0)
+    }
+
+    fn progress_in(&mut self, reply: Reply) -> Result<Progress, Error> {
+        match reply {
             Reply::Idle { waited } => Ok(Progress::Idle { waited }),
             Reply::Ended { facts, left_files, is_reusable } => {
                 self.running = None;
@@ -282,7 +332,9 @@ impl<'a> Slot<'a> {
             }
             Reply::NotStarted { errno } => Err(self.failure_to_start(errno)),
             Reply::Failed(cause) => Err(io::Error::other(cause).into()),
-            Reply::Ready { .. } => Err(io::Error::other("the supervisor is out of step").into()),
+            Reply::Ready { .. } | Reply::Lap(_) => {
+                Err(io::Error::other("the supervisor is out of step").into())
+            }
         }
     }
 

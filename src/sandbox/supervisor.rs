@@ -58,7 +58,7 @@ fn serve(socket: &UnixStream, setup: &Setup) -> io::Result<()> {
                 wire::send(socket, &monitor.run(&command, &shortfalls, stdio)?, &[])?;
             }
             // These crossed with the end of the run they were meant for.
-            Ok((Request::Stop | Request::ReportIdle, _)) => {}
+            Ok((Request::Stop | Request::ReportIdle | Request::Lap(_), _)) => {}
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(()),
             Err(error) => return Err(error),
         }

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::view::Grants;
-use super::{Command, Facts, Level, Shortfall};
+use super::{Command, Facts, Level, Limits, Shortfall};
 
 /// The first message to a supervisor.
 #[derive(Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub enum Request {
     Stop,
     /// Asks for [`Reply::Idle`] once every thread of the run sleeps.
     ReportIdle,
+    /// Asks for [`Reply::Lap`], after which the run is measured afresh, against these limits.
+    Lap(Limits),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,6 +55,7 @@ pub enum Reply {
     Idle {
         waited: Duration,
     },
+    Lap(Facts),
     Ended {
         facts: Facts,
         left_files: bool,

@@ -323,6 +323,10 @@ impl Jail {
         self.run.ledger.total().cpu
     }
 
+    pub fn take_refusals(&mut self) -> Vec<crate::sandbox::Refusal> {
+        self.questions.take_refusals()
+    }
+
     pub fn is_idle(&mut self) -> bool {
         let processes = self.tree.processes();
         let states = processes.iter().flat_map(Process::thread_states).map(|(_, state)| state);

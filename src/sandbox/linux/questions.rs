@@ -54,6 +54,11 @@ impl Questions {
         self.run.unaccepted
     }
 
+    /// What the run was refused since this was last called.
+    pub fn take_refusals(&mut self) -> Vec<Refusal> {
+        std::mem::take(&mut self.run.refused)
+    }
+
     /// Ends the run's record, and gives what it was refused.
     pub fn conclude(&mut self, stderr: &str) -> Vec<Refusal> {
         // Landlock tells nobody what it refuses, so without a tracer the run's complaint must do.
