@@ -11,6 +11,7 @@ mod hardening;
 mod languages;
 mod running;
 mod stressing;
+mod suites;
 
 use bench::Bench;
 
@@ -34,6 +35,7 @@ const PARTS: &[Part] = &[
     ("class-cold", grading::against_a_shell_loop),
     ("class-again", grading::with_nothing_changed),
     ("class-large", grading::ten_times_the_class),
+    ("suite-pytest", suites::pytest),
 ];
 
 fn main() {

@@ -9,8 +9,9 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
-use super::queue::{TestQueue, Turn};
+use super::queue::{SuiteTurn, TestQueue, Turn};
 use super::reuse::ResultKeys;
+use super::running::Peers;
 use super::{Engine, Job, Judged, Observer, Runner, steady, submission};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::Failure;
@@ -45,8 +46,16 @@ struct Progress<'a> {
 }
 
 enum Task<'a> {
-    Open { job: usize, was_put_off: bool },
-    Test { job: usize, turn: Turn, built: Arc<(Runner<'a>, ResultKeys<'a>)> },
+    Open {
+        job: usize,
+        was_put_off: bool,
+    },
+    Test {
+        job: usize,
+        turn: Turn,
+        suite: Option<SuiteTurn<'a>>,
+        built: Arc<(Runner<'a>, ResultKeys<'a>)>,
+    },
     Conclude(usize, Box<Active<'a>>),
     LetGo(Arc<(Runner<'a>, ResultKeys<'a>)>),
 }
@@ -54,6 +63,7 @@ enum Task<'a> {
 struct Schedule<'a> {
     engine: &'a Engine,
     jobs: &'a [Job],
+    peers: Peers<'a>,
     observer: &'a dyn Observer,
     workers: usize,
     state: Mutex<State<'a>>,
@@ -91,7 +101,8 @@ pub fn run(
         jobs.iter().all(|job| job.first.is_empty() && !job.tries_skipped_tests);
     let state = Mutex::new(State { waiting, holds_hidden_tests, ..State::default() });
     jobs.iter().for_each(|job| _ = job.problem.file_stamps());
-    let schedule = Schedule { engine, jobs, observer, workers, state, changed: Condvar::new() };
+    let (peers, changed) = (Peers::new(jobs), Condvar::new());
+    let schedule = Schedule { engine, jobs, peers, observer, workers, state, changed };
     let mut done = Vec::with_capacity(jobs.len());
     for share in on_threads(workers, || schedule.work()) {
         done.extend(share?);
@@ -116,9 +127,12 @@ impl<'a> Schedule<'a> {
                     own_job = Some(job);
                     done.extend(self.open(job)?.map(|judged| (job, judged)));
                 }
-                Task::Test { job, turn, built } => {
+                Task::Test { job, turn, suite, built } => {
                     own_job = Some(job);
-                    self.run_test(job, turn, &built)?;
+                    match suite {
+                        Some(suite) => self.run_suite(job, turn, &suite, &built)?,
+                        None => self.run_test(job, turn, &built)?,
+                    }
                 }
                 Task::Conclude(index, active) => {
                     let (job, Active { built, progress }) = (&self.jobs[index], *active);
@@ -196,6 +210,7 @@ impl<'a> Schedule<'a> {
                 runner.judge(case)
             }
         })?;
+        let (Ok(result) | Err(result)) = result;
         if !turn.is_brief {
             keys.store(turn.test, &result);
             self.observer.tests_done(1);
@@ -203,6 +218,27 @@ impl<'a> Schedule<'a> {
         if let Some(active) = lock(&self.state).active.get_mut(&job) {
             active.progress.tests_run += usize::from(!turn.is_brief);
             active.progress.queue.record(turn, result);
+        }
+        Ok(())
+    }
+
+    fn run_suite(
+        &self,
+        job: usize,
+        turn: Turn,
+        suite: &SuiteTurn,
+        (runner, keys): &(Runner, ResultKeys),
+    ) -> Result<(), Interrupted> {
+        let results = steady::judge(self.engine, &self.jobs[job].problem, turn.test, |case| {
+            runner.judge_suite(case, &self.peers, &|| suite.listener())
+        })?;
+        let results = suite.wanted(results.unwrap_or_else(|failure| vec![failure]));
+        let counted = if turn.is_brief { &[] } else { &results[..] };
+        counted.iter().for_each(|(turn, result)| keys.store(turn.test, result));
+        self.observer.tests_done(counted.len());
+        if let Some(active) = lock(&self.state).active.get_mut(&job) {
+            active.progress.tests_run += counted.len();
+            active.progress.queue.record_suite(results);
         }
         Ok(())
     }
@@ -240,7 +276,12 @@ impl<'a> State<'a> {
         if let Some(turn) =
             if self.holds_hidden_tests { queue.next_visible() } else { queue.next() }
         {
-            return Some(Task::Test { job, turn, built: Arc::clone(built) });
+            return Some(Task::Test {
+                job,
+                turn,
+                suite: queue.take_suite(turn),
+                built: Arc::clone(built),
+            });
         }
         if !queue.is_idle() {
             return None;

@@ -44,7 +44,7 @@ impl Setup<'_> {
         for problem in problems {
             let frameworks = problem.unit_tests.files.iter().map(|file| &file.framework);
             let installed = frameworks.filter_map(|it| self.config.frameworks.get(it));
-            exposure.readable.extend(installed.flatten().cloned());
+            exposure.readable.extend(installed.flat_map(|it| &it.paths).cloned());
             exposure.hide(&problem.root);
             exposure.hide(&problem.origin);
             exposure.hide_files(problem.secret_files());

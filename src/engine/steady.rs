@@ -31,12 +31,12 @@ impl FileStamp {
 
 /// Gives what `judge` gives, unless the test's files changed before or meanwhile. Files that were
 /// only touched, or put back, are known by their fingerprint where the problem has one.
-pub fn judge(
+pub fn judge<T>(
     engine: &Engine,
     problem: &Ready,
     test: usize,
-    judge: impl Fn(Case) -> Result<TestResult, Interrupted>,
-) -> Result<TestResult, Interrupted> {
+    judge: impl Fn(Case) -> Result<T, Interrupted>,
+) -> Result<Result<T, TestResult>, Interrupted> {
     let (case, as_read) = (problem.case(test), problem.file_stamps()[test]);
     for _ in 0..2 {
         let before = FileStamp::of(problem, case);
@@ -45,10 +45,10 @@ pub fn judge(
         {
             let result = judge(case)?;
             if FileStamp::of(problem, case) == before {
-                return Ok(result);
+                return Ok(Ok(result));
             }
         }
     }
     let failure = Failure::host("the test's files changed while the judge was running");
-    Ok(TestResult::of_failure(case.test, failure.staff_hint("judge it again")))
+    Ok(Err(TestResult::of_failure(case.test, failure.staff_hint("judge it again"))))
 }

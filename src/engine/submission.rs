@@ -106,6 +106,7 @@ pub fn conclude(
     };
     let (message, hints) = (message.to_string(), message.hint_texts());
     result = SubmissionResult { verdict: Some(verdict), message, hints, blame, ..result };
+    let verdict = if verdict == Verdict::Ce { settle_uncompiled(&mut result) } else { verdict };
     result.add_notes(&remarks::notes(engine, job, &result, built));
     let mut format_verdict = verdict;
     match score {
@@ -118,4 +119,17 @@ pub fn conclude(
         Err(failure) => return Judged::failed(result, failure),
     }
     Ok(Judged { result, format_verdict, unscored })
+}
+
+/// Unit tests can fail to compile one by one. Only if all do has the submission not compiled, and
+/// then students read its message, which must quote no hidden test.
+fn settle_uncompiled(result: &mut SubmissionResult) -> Verdict {
+    let mut ran = result.tests.iter().filter(|it| it.verdict != Verdict::Skip);
+    let verdict = if ran.all(|it| it.verdict == Verdict::Ce) { Verdict::Ce } else { Verdict::Wa };
+    let shown = result.tests.iter().find(|it| it.verdict == Verdict::Ce && it.visible);
+    let shown = shown.map(|it| it.student_message.as_ref().unwrap_or(&it.message).as_str());
+    let hidden = "the hidden tests do not compile with this code";
+    result.student_message = (verdict == Verdict::Ce).then(|| shown.unwrap_or(hidden).to_owned());
+    result.verdict = Some(verdict);
+    verdict
 }

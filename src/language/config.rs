@@ -13,6 +13,7 @@ use crate::base::finding::{Finding, FindingCode};
 use crate::base::text;
 use crate::base::units::{ByteSize, Written};
 use crate::compare::{Mode, Stated, Tolerance};
+pub use crate::language::framework::{Framework, FrameworkSettings};
 use crate::language::lexer::Syntax;
 
 pub const DEFAULTS: &str = include_str!("../../config.toml");
@@ -36,8 +37,7 @@ pub struct Config {
     pub readable: Vec<PathBuf>,
     pub languages: BTreeMap<String, Language>,
     pub syntax: BTreeMap<String, Syntax>,
-    /// Where each is installed: JUnit's archives, and folders to look for pytest in.
-    pub frameworks: BTreeMap<Framework, Vec<PathBuf>>,
+    pub frameworks: BTreeMap<Framework, FrameworkSettings>,
     /// By table name, then by language.
     pub allowances: BTreeMap<String, BTreeMap<String, Allowance>>,
 }
@@ -101,37 +101,6 @@ impl Language {
         let first_words =
             [&self.compile, &self.run].into_iter().filter_map(|words| words.0.first());
         first_words.filter(|word| !word.starts_with('{')).chain(&self.needs)
-    }
-}
-
-/// What runs a file of unit tests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Framework {
-    Pytest,
-    Unittest,
-    Junit4,
-    Junit5,
-}
-
-impl Framework {
-    /// Its id in `[languages]`.
-    pub fn language(self) -> &'static str {
-        match self {
-            Self::Pytest | Self::Unittest => "python",
-            Self::Junit4 | Self::Junit5 => "java",
-        }
-    }
-}
-
-impl std::fmt::Display for Framework {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Pytest => "pytest",
-            Self::Unittest => "unittest",
-            Self::Junit4 => "junit4",
-            Self::Junit5 => "junit5",
-        })
     }
 }
 
@@ -231,7 +200,8 @@ impl Config {
             (Ok(below), Some(home)) => home.join(below),
             _ => folder.join(path),
         };
-        for readable in config.readable.iter_mut().chain(config.frameworks.values_mut().flatten()) {
+        let frameworks = config.frameworks.values_mut().flat_map(|it| &mut it.paths);
+        for readable in config.readable.iter_mut().chain(frameworks) {
             *readable = resolved(readable);
         }
         for language in config.languages.values_mut() {
@@ -377,6 +347,9 @@ fn overlay(base: &mut Table, over: Table) {
     for (key, value) in over {
         match (base.get_mut(&key), value) {
             (Some(Value::Table(base)), Value::Table(over)) => overlay(base, over),
+            (Some(Value::Table(framework)), paths) if framework.contains_key("paths") => {
+                framework.insert("paths".into(), paths);
+            }
             (_, value) => drop(base.insert(key, value)),
         }
     }

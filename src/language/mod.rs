@@ -2,4 +2,5 @@
 
 pub mod config;
 pub mod diagnosis;
+mod framework;
 pub mod lexer;

@@ -276,6 +276,7 @@ fn complete(problem: &mut Package) {
     problem.take_stand_ins();
     let root = problem.root.clone();
     let has_all_tests = !problem.unit_tests.await_listing();
+    super::unit_tests::settle_points(problem);
     if has_all_tests && problem.tests.is_empty() && problem.is_sound() {
         let finding = FindingCode::NoTests.at(&root, "the problem has no tests");
         problem.report(finding);

@@ -53,7 +53,8 @@ pub use settings::{ATTACHMENT_FOLDERS, FILE_NAME as SETTINGS_FILE};
 pub use source_rules::{ExitStatus, Make, SourceRules};
 pub use stand_ins::StandIns;
 pub use test::{Claim, Constraints, Derivation, Origin, SelfTest, Test, TestFile, TestPattern};
-pub use unit_tests::{CONFTEST, JavaFile, Listed, UnitFile, UnitTest, UnitTests};
+pub use unit_tests::{JavaFile, LeftOut, Listed, UnitFile, UnitTest, UnitTests};
+pub use unit_tests::{PYTHON_LIBRARIES, python_libraries_in, python_library};
 pub use workspace::{WorkspaceRules, maven_module};
 pub use zipped::Unpacked;
 

@@ -8,6 +8,8 @@ use super::Source;
 pub enum Scoring {
     /// The tests share these points equally.
     Shared(f64),
+    /// Each test is worth the points that it states.
+    Stated,
     /// The groups' scores are folded into the total. A test may be in several groups, or in none.
     Groups(Vec<Group>, Fold),
     /// The tree of the ICPC legacy format.
@@ -117,7 +119,7 @@ impl Scoring {
     pub fn of_tests(&self, chosen: &[usize]) -> Self {
         let mut scoring = self.clone();
         match &mut scoring {
-            Self::Shared(_) => {}
+            Self::Shared(_) | Self::Stated => {}
             Self::Groups(groups, _) => {
                 for group in groups {
                     group.tests =

@@ -54,6 +54,7 @@ struct Settings {
     libraries: Vec<String>,
     starter: Option<String>,
     remove: Vec<String>,
+    run_skipped: Option<bool>,
     input_file: Option<String>,
     output_file: Option<String>,
     binary: Option<bool>,
@@ -220,6 +221,8 @@ impl Settings {
             self.checker_time_limit.map_or(problem.limits.tools.time, |it| it.0);
         problem.limits.allowances.clone_from(&self.allowances);
         problem.running.binary = self.binary.unwrap_or(problem.running.binary);
+        problem.unit_tests.run_skipped = self.run_skipped;
+        problem.unit_tests.allows_unread_points = self.allow.iter().any(|it| it == "points-unread");
         problem.allowed_warnings.clone_from(&self.allow);
         if let Some(Handout { lacks }) = &self.handout {
             problem.notes.push("this is a handout, so only the visible tests ran".into());
@@ -336,7 +339,7 @@ impl Settings {
             }
             unit_tests::apply_visibility(problem, &patterns);
         }
-        unit_tests::settle_visibility(&mut problem.unit_tests)
+        unit_tests::settle_visibility(problem, self.visible.is_some())
     }
 
     fn apply_point_scale(&self, problem: &mut Package) -> Result<(), String> {

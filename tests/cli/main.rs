@@ -10,6 +10,7 @@ mod program_folders;
 mod records;
 
 mod add;
+mod agreement;
 mod answers;
 mod assignments;
 mod beginners;
@@ -72,6 +73,7 @@ mod solve;
 mod source_encodings;
 mod stress;
 mod submissions;
+mod suites;
 mod table;
 mod trying;
 mod unit_tests;

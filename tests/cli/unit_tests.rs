@@ -197,6 +197,7 @@ fn a_missing_framework_or_library_is_no_grade() {
     outcome.exits(2).gives(&["JE"]).says("`pytest` is not installed");
     assert_eq!(outcome.result()["score"], Value::Null);
 
+    std::fs::remove_file(files.path("calc/conftest.py")).unwrap();
     files.write("calc/test_calc.py", UNITTEST).json(&["run", "right.py"]).gives(&["AC"]);
     files.write("calc/test_calc.py", format!("import absent_library\n{UNITTEST}"));
     files.json(&["run", "right.py"]).gives(&["JE"]).says("absent_library").says("`module`");

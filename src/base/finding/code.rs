@@ -86,6 +86,9 @@ finding_codes! {
     UnitTestsNotListed "unit-tests-not-listed" Error Problem
         "Correct the test file or the reference; see docs/unit-tests.md.",
     UnitTestLeftOut "unit-test-left-out" Warning SomeTests "Remove the marks, or those tests.",
+    MostlySkipped "mostly-skipped" Error Problem
+        "Set `run_skipped = true` in problem.toml to run them, or `false` to leave them out.",
+    PointsUnread "points-unread" Error Problem "",
     PartlyVisible "partly-visible" Warning SomeTests
         "Move the tests that students may see to a file of their own.",
     // Its own programs.

@@ -1,37 +1,97 @@
 //! Compiles JUnit files against a built submission.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::{Files, Harness, TESTS_FOLDER, files_in, source_file};
+use super::{Family, Files, Launch, Listing, Tested, files_in, source_file};
 use crate::base::failure::Failure;
 use crate::base::message::Message;
 use crate::compile::Builder;
 use crate::compile::compilation::Outcome;
 use crate::compile::sources::{Part, SourceFile};
 use crate::language::config::Framework;
-use crate::problem::{JavaFile, UnitTests};
+use crate::problem::{JavaFile, LeftOut, Listed, UnitTests};
 
 /// Each source, and the framework that alone needs it.
-pub const DRIVER: [(&str, &str, Option<Framework>); 3] = [
+const DRIVER: [(&str, &str, Option<Framework>); 3] = [
     ("Driver.java", include_str!("drivers/Driver.java"), None),
     ("Junit4.java", include_str!("drivers/Junit4.java"), Some(Framework::Junit4)),
     ("Junit5.java", include_str!("drivers/Junit5.java"), Some(Framework::Junit5)),
 ];
+const TESTS_FOLDER: &str = ".judge/tests";
 const DRIVER_FOLDER: &str = ".judge/driver";
 /// Where the compiler finds the submission's classes. A hidden folder is no product of a build.
 const SUBMISSION_FOLDER: &str = ".submission";
 const ADVICE: &str = "check the names, parameters and types of the classes and methods that the \
                       assignment asks for, that they are not private, and their package";
 
-pub fn harness(
+pub struct Java;
+
+impl Family for Java {
+    fn drivers(&self) -> Vec<&'static str> {
+        DRIVER.iter().map(|it| it.1).collect()
+    }
+
+    fn check(&self, builder: &Builder, tests: &UnitTests) -> Result<(), Failure> {
+        match builder.framework_paths(tests).into_iter().find(|(_, path)| !path.is_file()) {
+            Some((framework, path)) => {
+                Err(builder.missing(framework, &format!("there is no {}", path.display())))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn launches(
+        &self,
+        builder: &Builder,
+        tested: Tested,
+    ) -> Result<Vec<Result<Launch, Failure>>, Failure> {
+        let lease = tested.program.and_then(|it| it.lease.as_ref());
+        let build = lease.ok_or(Failure::submission("unit tests need Java sources"))?.files();
+        launches(builder, &build, tested.language, &tested.package.unit_tests)
+    }
+
+    fn listing(
+        &self,
+        _: &Builder,
+        tests: &UnitTests,
+        has_reference: bool,
+    ) -> Result<Listing, Failure> {
+        Ok(if has_reference { Listing::WithReference } else { Listing::Read(annotated(tests)?) })
+    }
+}
+
+/// Java cannot be compiled against a stand-in.
+fn annotated(tests: &UnitTests) -> Result<Vec<Listed>, Failure> {
+    let files: Vec<_> = tests.files.iter().map(|file| JavaFile::of(&file.text())).collect();
+    let names = files.iter().flat_map(|file| &file.tests);
+    let with_tests: HashSet<_> = names.filter_map(|(name, _)| name.rsplit('.').nth(1)).collect();
+    let has_tests = |name: &&String| *name == "TestCase" || with_tests.contains(name.as_str());
+    if let Some(parent) = files.iter().flat_map(|file| &file.parents).find(has_tests) {
+        let message = format!(
+            "the tests of a class that extends {parent} can be listed only with a reference"
+        );
+        return Err(Failure::problem(message).staff_hint("Put a solution in solutions/accepted/."));
+    }
+    let listed = files.into_iter().enumerate().flat_map(|(file, JavaFile { tests, .. })| {
+        tests.into_iter().map(move |(function, is_skipped)| Listed {
+            function,
+            left_out: is_skipped.then_some(LeftOut::Skipped),
+            file,
+            ..Listed::default()
+        })
+    });
+    Ok(listed.collect())
+}
+
+fn launches(
     builder: &Builder,
     build: &Path,
     language: &str,
     tests: &UnitTests,
-) -> Result<Harness, Failure> {
-    builder.check_frameworks(tests)?;
-    let archives: Vec<_> = builder.libraries(tests).into_iter().map(|it| it.1).collect();
+) -> Result<Vec<Result<Launch, Failure>>, Failure> {
+    let archives: Vec<_> = builder.framework_paths(tests).into_iter().map(|it| it.1).collect();
     // The submission comes last, so that no class of its own can stand in for another's.
     let class_path = |folders: &[&Path]| {
         std::env::join_paths(archives.iter().chain(folders)).map_err(|cause| {
@@ -76,15 +136,16 @@ pub fn harness(
     let all_tests = if has_hidden { compile_tests(true)? } else { visible_tests.clone() };
 
     let class_path = class_path(&[DRIVER_FOLDER.as_ref(), TESTS_FOLDER.as_ref(), build])?;
-    let classes = tests.files.iter().map(|file| JavaFile::of(&file.text()).classes);
-    Ok(Harness {
-        launcher: builder.launcher(language, "judge.Driver", class_path.as_ref())?,
-        driver,
-        submission: Files::new(),
-        visible_tests,
-        all_tests,
-        arguments: classes.map(|it| it.into_iter().map(OsString::from).collect()).collect(),
-    })
+    let launch = |(_, file): (usize, &crate::problem::UnitFile)| {
+        let compiled = if file.visible { &visible_tests } else { &all_tests };
+        let classes = JavaFile::of(&file.text()).classes;
+        Ok(Ok(Launch {
+            program: builder.launcher(language, "judge.Driver", class_path.as_ref(), &[build])?,
+            files: [&driver[..], compiled].concat(),
+            plan: classes.into_iter().map(|it| ("class", it)).collect(),
+        }))
+    };
+    tests.suites().map(launch).collect()
 }
 
 /// The compiler quotes the lines that it rejects, which students may see only of a visible file.

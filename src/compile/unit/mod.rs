@@ -1,217 +1,256 @@
 //! Puts a built submission under a problem's unit tests.
 //!
-//! A driver is started in place of the program, as `ACTION FRAMEWORK FILE TEST BUDGET_MS ...`:
-//!
-//! 1. It reads a secret from stdin, and loads the framework.
-//! 2. It prints [`READY`], its CPU time so far and the time of day, in milliseconds. That goes to
-//!    stderr, where nothing can take it back. From here on the submission's code may run, and the
-//!    driver ends itself once the budget is spent.
-//! 3. It writes [`REPORT`]: a word on the first line, and then the details. After `listed` comes a
-//!    line for each test, with `+` or with `-` if it is left out. After `passed` comes the secret,
-//!    which is written nowhere otherwise.
+//! A suite is one test file. A driver is started in place of the program, runs the suite with its
+//! framework, and reports as [`protocol`] describes. A [`Family`] builds the drivers of one language.
 
 mod java;
+pub mod protocol;
+mod python;
 
-use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
 use super::compilation::Compilation;
 use super::sources::{Part, SourceFile, Sources};
-use super::{BuildFor, Builder, Form, Program, Recipe};
+use super::workspace::{Owner, Workspace};
+use super::{BuildFor, Builder, Program};
 use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
-use crate::language::config::Framework;
-use crate::problem::{CONFTEST, UnitFile, UnitTests};
-use crate::sandbox::{Command, Limits, Slot};
+use crate::language::config::{Framework, FrameworkSettings};
+use crate::problem::{Listed, Package, UnitFile, UnitTests};
+use crate::sandbox::Slot;
 
-pub const READY: &str = "judge-driver-ready ";
-const REPORT: &str = ".judge/report";
-const LONGEST_REPORT: u64 = 16 << 20;
-/// Holds the classes of the test files, or in Python an empty file named after each.
-const TESTS_FOLDER: &str = ".judge/tests";
-const PYTHON_DRIVER: (&str, &str) = (".judge/driver.py", include_str!("drivers/driver.py"));
-const STAND_IN: &str = include_str!("drivers/stand_in.py");
+/// In a run's folder, for all that is the judge's own.
+const OWN_FOLDER: &str = ".judge";
 
 /// Files for a run's folder, by their names there.
 type Files = Vec<(PathBuf, Vec<u8>)>;
 
-pub struct Harness {
-    /// Gives the driver's command. It runs in the submission's view.
-    launcher: Program,
-    driver: Files,
-    /// Python modules, which a test may also open or start.
-    submission: Files,
-    /// All that a visible test gets, so that nothing hidden can reach its message.
-    visible_tests: Files,
-    all_tests: Files,
-    /// By test file, what the driver needs after the budget.
-    arguments: Vec<Vec<OsString>>,
+/// The frameworks that are built and started in one way.
+trait Family: Sync {
+    /// The drivers' text.
+    fn drivers(&self) -> Vec<&'static str>;
+
+    /// Fails if it can tell, without running anything, that a framework is not installed.
+    fn check(&self, _builder: &Builder, _tests: &UnitTests) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Changes when a library is installed that the frameworks' `paths` do not name.
+    fn stamps(&self, _builder: &Builder) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// One for each of the problem's suites. An inner failure costs only that suite.
+    fn launches(
+        &self,
+        builder: &Builder,
+        tested: Tested,
+    ) -> Result<Vec<Result<Launch, Failure>>, Failure>;
+
+    fn listing(
+        &self,
+        builder: &Builder,
+        tests: &UnitTests,
+        has_reference: bool,
+    ) -> Result<Listing, Failure>;
 }
 
+/// How a problem's tests are learnt.
+pub enum Listing {
+    /// From the driver, with the reference as the code under test.
+    WithReference,
+    /// From the driver, which stands in for the code under test itself.
+    WithStandIn,
+    /// From their source.
+    Read(Vec<Listed>),
+}
+
+/// The code under test.
 #[derive(Clone, Copy)]
-pub enum Action<'a> {
-    List,
-    Run(&'a str),
+pub struct Tested<'a> {
+    pub package: &'a Package,
+    pub workspace: &'a Arc<Workspace>,
+    /// `None` under [`Listing::WithStandIn`].
+    pub program: Option<&'a Program>,
+    /// The submission's, which need not be that of the tests.
+    pub language: &'a str,
+}
+
+/// All that starts one suite.
+pub struct Launch {
+    /// The driver's command, and the view that the suite runs in.
+    pub program: Program,
+    /// Put in the run's folder after the workspace. A visible suite's hold nothing hidden.
+    pub files: Files,
+    /// More lines for the plan.
+    pub plan: Vec<(&'static str, String)>,
+}
+
+/// A problem's suites, built for one submission.
+pub struct Harness {
+    workspace: Arc<Workspace>,
+    /// By the index of the file. `None` for one that is no suite.
+    launches: Vec<Option<Result<Launch, Failure>>>,
+}
+
+/// One of a harness's suites.
+#[derive(Clone, Copy)]
+pub struct Suite<'a> {
+    pub file: &'a UnitFile,
+    pub launch: &'a Launch,
+    tests: &'a UnitTests,
+    workspace: &'a Workspace,
 }
 
 impl Harness {
-    /// Adds the driver and the tests to a folder that holds the data files.
-    pub fn place(&self, slot: &mut Slot, is_visible: bool) -> io::Result<()> {
-        // This would make a package of the folder, and change how the tests are imported.
-        slot.remove("__init__.py")?;
-        let tests = if is_visible { &self.visible_tests } else { &self.all_tests };
-        let is_free = |file: &&(PathBuf, Vec<u8>)| !slot.scratch().join(&file.0).exists();
-        let submission: Vec<_> = self.submission.iter().filter(is_free).collect();
-        for (name, bytes) in submission.into_iter().chain(&self.driver).chain(tests) {
+    /// Fails if that file's suite could not be built.
+    pub fn suite<'a>(&'a self, tests: &'a UnitTests, file: usize) -> Result<Suite<'a>, Failure> {
+        let launch = self.launches[file].as_ref().ok_or(Failure::host("a helper has no tests"))?;
+        let launch = launch.as_ref().map_err(Failure::clone)?;
+        Ok(Suite { file: &tests.files[file], launch, tests, workspace: &self.workspace })
+    }
+
+    pub fn launches(&self) -> impl Iterator<Item = &Launch> {
+        self.launches.iter().flatten().flatten()
+    }
+
+    /// The submission's failure, if that left no suite to run.
+    pub fn total_failure(&self) -> Option<&Failure> {
+        let mut failures = self.launches.iter().flatten().map(|it| it.as_ref().err());
+        let first = failures.clone().next().flatten();
+        let is_own = |it: &Failure| it.blame == crate::base::failure::Blame::Submission;
+        first.filter(|_| failures.all(|it| it.is_some_and(is_own)))
+    }
+}
+
+impl Suite<'_> {
+    /// Fills an empty folder.
+    pub fn lay(&self, slot: &mut Slot) -> io::Result<()> {
+        self.workspace.lay(slot, !self.file.visible)?;
+        for (name, bytes) in &self.launch.files {
             slot.place(name, |copy| copy.write_all(bytes))?;
         }
         Ok(())
     }
 
-    /// `budget` is the CPU time that it gets once the framework has started.
-    pub fn command(
-        &self,
-        action: Action,
-        (index, file): (usize, &UnitFile),
-        budget: Duration,
-        limits: Limits,
-    ) -> Command {
-        let (action, test) = match action {
-            Action::List => ("list", "-"),
-            Action::Run(test) => ("run", test),
-        };
-        let (framework, budget) = (file.framework.to_string(), budget.as_millis().to_string());
-        let words = [action, &framework, &file.name, test, &budget].map(OsString::from);
-        self.launcher.command(words.iter().chain(&self.arguments[index]), limits)
+    /// Puts back the tests and the driver in a folder where the submission has run.
+    pub fn restore(&self, slot: &mut Slot) -> io::Result<()> {
+        slot.vacate(OWN_FOLDER)?;
+        let names = self.tests.files.iter().map(|it| Path::new(&it.name));
+        for (name, file) in names.filter_map(|it| Some((it, self.workspace.file(it)?))) {
+            if !file.is_hidden || !self.file.visible {
+                slot.vacate(name)?;
+                slot.place(name, |copy| copy.write_all(&file.bytes()?))?;
+            }
+        }
+        for (name, bytes) in &self.launch.files {
+            slot.vacate(name)?;
+            slot.place(name, |copy| copy.write_all(bytes))?;
+        }
+        Ok(())
     }
 
-    /// The first line of what the driver wrote, and the rest. Both are empty if it wrote nothing.
-    pub fn report(slot: &Slot) -> io::Result<(String, String)> {
-        let mut bytes = Vec::new();
-        if let Some(file) = slot.collect(REPORT)? {
-            file.take(LONGEST_REPORT).read_to_end(&mut bytes)?;
-        }
-        let text = String::from_utf8_lossy(&bytes);
-        let (word, details) = text.split_once('\n').unwrap_or((&text, ""));
-        Ok((word.to_owned(), details.to_owned()))
+    /// `own` are the lines that differ from one process to the next.
+    pub fn plan(&self, own: &[(&str, &str)]) -> String {
+        let framework = self.file.framework.to_string();
+        let mut lines = vec![("framework", framework.as_str()), ("file", &self.file.name)];
+        lines.extend((self.tests.run_skipped == Some(true)).then_some(("run_skipped", "1")));
+        lines.extend(self.tests.allows_unread_points.then_some(("allow_unread_points", "1")));
+        let teachers = self.workspace.files().filter(|(_, file)| {
+            matches!(file.owner, Owner::Teacher) && (!file.is_hidden || !self.file.visible)
+        });
+        lines.extend(teachers.filter_map(|(name, _)| Some(("teacher", name.to_str()?))));
+        lines.extend(self.launch.plan.iter().map(|(key, value)| (*key, value.as_str())));
+        protocol::plan(own.iter().copied().chain(lines))
     }
 }
 
 impl Framework {
-    /// `cause` says what was not found.
-    pub fn missing(self, cause: &str) -> Failure {
-        let package = match self {
-            Self::Pytest => "python3-pytest".to_owned(),
-            other => other.to_string(),
-        };
-        Failure::missing_tool(format!("`{self}` is not installed ({cause})")).staff_hint(format!(
-            "install it, on Debian as `{package}`, or give its place under [frameworks] in config.toml"
-        ))
+    fn family(self) -> &'static dyn Family {
+        match self {
+            Self::Pytest | Self::Unittest => &python::Python,
+            Self::Junit4 | Self::Junit5 => &java::Java,
+        }
     }
 }
 
 impl UnitTests {
-    /// All that they and their drivers are made of. It is the same on every host.
-    pub fn contents(&self) -> blake3::Hash {
+    fn family(&self) -> Option<&'static dyn Family> {
+        self.files.first().map(|it| it.framework.family())
+    }
+
+    /// All that one file's results depend on, among the tests and their drivers. It is the same on
+    /// every host.
+    pub fn contents_of(&self, file: usize) -> blake3::Hash {
         let mut print = Fingerprint::new(Subject::Files);
-        print.add(&(&self.module, &self.files, PYTHON_DRIVER, STAND_IN, java::DRIVER));
-        self.files.iter().for_each(|file| _ = print.add_bytes(&file.bytes));
+        print.add(&(&self.module, self.run_skipped, self.allows_unread_points));
+        print.add(&self.family().map(Family::drivers));
+        self.needs_of(file).for_each(|it| _ = print.add(it).add_bytes(&it.bytes));
         print.finish()
     }
 }
 
 impl Builder {
+    pub fn framework(&self, framework: Framework) -> &FrameworkSettings {
+        &self.config.frameworks[&framework]
+    }
+
+    /// `cause` says what was not found.
+    pub fn missing(&self, framework: Framework, cause: &str) -> Failure {
+        let package = self.framework(framework).package.as_ref();
+        let how = package.map(|it| format!(", on Debian as `{it}`")).unwrap_or_default();
+        Failure::missing_tool(format!("`{framework}` is not installed ({cause})")).staff_hint(
+            format!(
+                "install it{how}, or set `paths` under [frameworks.{framework}] in config.toml"
+            ),
+        )
+    }
+
     /// Where the frameworks of these tests lie, beyond what their language has by itself.
-    fn libraries<'a>(&'a self, tests: &UnitTests) -> Vec<(Framework, &'a Path)> {
-        let is_used = |framework| tests.files.iter().any(|file| file.framework == framework);
-        let used = self.config.frameworks.iter().filter(|(framework, _)| is_used(**framework));
-        used.flat_map(|(framework, paths)| paths.iter().map(|it| (*framework, it.as_path())))
-            .collect()
+    fn framework_paths<'a>(&'a self, tests: &UnitTests) -> Vec<(Framework, &'a Path)> {
+        let paths = |it| self.framework(it).paths.iter().map(move |path| (it, path.as_path()));
+        tests.frameworks().into_iter().flat_map(paths).collect()
     }
 
     /// Changes when a framework of theirs is replaced or upgraded.
     pub fn framework_stamps(&self, tests: &UnitTests) -> Vec<String> {
-        self.libraries(tests).iter().map(|(_, path)| super::toolchain::stamp(path)).collect()
+        let paths = self.framework_paths(tests).into_iter();
+        let others = tests.family().into_iter().flat_map(|it| it.stamps(self));
+        paths.map(|(_, path)| super::toolchain::stamp(path)).chain(others).collect()
     }
 
-    /// Fails if an archive of JUnit's is not there. Only its driver can tell if pytest is.
-    pub fn check_frameworks(&self, tests: &UnitTests) -> Result<(), Failure> {
-        let mut archives = self.libraries(tests).into_iter().filter(|it| it.0.language() == "java");
-        match archives.find(|(_, path)| !path.is_file()) {
-            Some((framework, path)) => {
-                Err(framework.missing(&format!("there is no {}", path.display())))
-            }
-            None => Ok(()),
-        }
+    pub fn listing(&self, package: &Package) -> Result<Listing, Failure> {
+        let tests = &package.unit_tests;
+        let Some(family) = tests.family() else { return Ok(Listing::Read(Vec::new())) };
+        family.check(self, tests)?;
+        family.listing(self, tests, package.programs.reference.is_some())
     }
 
-    /// A Python module that has every name, to list the tests with.
-    pub fn stand_in(&self, tests: &UnitTests) -> Result<Recipe, Failure> {
-        let file = source_file(format!("{}.py", tests.module), STAND_IN.into());
-        let mut workspace = super::Workspace::default();
-        workspace.add_students([(file.name.clone(), file.bytes.clone())]);
-        let mut compilation = self.library("python", vec![file])?;
-        compilation.sources.workspace = Some(workspace.into());
-        Ok(Recipe::of_sources(compilation))
+    pub fn harness(&self, tested: Tested) -> Result<Harness, Failure> {
+        let tests = &tested.package.unit_tests;
+        let family = tests.family().ok_or(Failure::host("the problem has no unit tests"))?;
+        family.check(self, tests)?;
+        let mut built = family.launches(self, tested)?.into_iter();
+        let launches = tests.files.iter().map(|it| it.is_suite.then(|| built.next()).flatten());
+        Ok(Harness { workspace: Arc::clone(tested.workspace), launches: launches.collect() })
     }
 
-    /// A failure is the submission's if the tests do not compile against it.
-    pub fn harness(
+    /// The language's own `run` command, with `main` started in place of a program. It may read
+    /// `readable`.
+    fn launcher(
         &self,
-        program: &Program,
-        language: Option<&str>,
-        tests: &UnitTests,
-    ) -> Result<Harness, Failure> {
-        let (Some(language), Some(lease)) = (language, &program.lease) else {
-            return Err(Failure::submission("unit tests need the source code of a submission"));
-        };
-        match tests.language() {
-            Some("java") => java::harness(self, &lease.files(), language, tests),
-            _ => self.python_harness(&lease.files(), &program.workspace, tests),
-        }
-    }
-
-    fn python_harness(
-        &self,
+        language: &str,
+        main: &str,
         build: &Path,
-        workspace: &super::Workspace,
-        tests: &UnitTests,
-    ) -> Result<Harness, Failure> {
-        let own = workspace.files().filter(|it| it.1.owner == super::workspace::Owner::Student);
-        let own = own.map(|(name, file)| Ok((name.to_owned(), file.bytes()?.into_owned())));
-        let (mut submission, language) = (own.collect::<io::Result<Files>>()?, "python");
-        submission.retain(|(name, _)| !["__init__.py", CONFTEST].map(Path::new).contains(&&**name));
-        let module = submission.iter().filter(|it| it.0.file_stem() == Some(tests.module.as_ref()));
-        let folder = module.filter_map(|it| it.0.parent()).min_by_key(|it| it.iter().count());
-        let libraries = self.libraries(tests).into_iter().map(|(_, path)| path);
-        let arguments = [tests.module.as_ref(), folder.unwrap_or("".as_ref())].into_iter();
-        let arguments: Vec<_> = arguments.chain(libraries).map(OsString::from).collect();
-        let placed = |is_wanted: fn(&&UnitFile) -> bool| {
-            let files = tests.files.iter().filter(is_wanted).flat_map(|file| {
-                let SourceFile { name, bytes, .. } = self.repaired(file);
-                [(Path::new(TESTS_FOLDER).join(&name), Vec::new()), (name, bytes)]
-            });
-            files.collect()
-        };
-        Ok(Harness {
-            launcher: self.launcher(language, PYTHON_DRIVER.0, build)?,
-            driver: vec![(PYTHON_DRIVER.0.into(), PYTHON_DRIVER.1.into())],
-            submission,
-            visible_tests: placed(|file| file.visible),
-            all_tests: placed(|_| true),
-            arguments: vec![arguments; tests.files.len()],
-        })
-    }
-
-    /// The language's own `run` command, with `main` started in place of a program.
-    fn launcher(&self, language: &str, main: &str, build: &Path) -> Result<Program, Failure> {
+        readable: &[&Path],
+    ) -> Result<Program, Failure> {
         let job = self.library(language, Vec::new())?;
         let words = job.expand(self, &job.language.run, &[main.into()], &main.into(), build)?;
-        Ok(Program::new(&self.sandbox, words, &job.language.env, &job.tools, &[]))
+        Ok(Program::new(&self.sandbox, words, &job.language.env, &job.tools, readable))
     }
 
     fn library(&self, language: &str, files: Vec<SourceFile>) -> Result<Compilation, Failure> {
@@ -228,18 +267,6 @@ impl Builder {
         let mut copy = source_file(&file.name, file.bytes.clone());
         copy.repair(self.encoding);
         copy
-    }
-}
-
-impl Recipe {
-    fn of_sources(compilation: Compilation) -> Self {
-        let language = compilation.sources.language.clone();
-        Self {
-            language,
-            notes: Vec::new(),
-            args: Vec::new(),
-            form: Form::Sources(Box::new(compilation)),
-        }
     }
 }
 

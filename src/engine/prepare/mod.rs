@@ -145,6 +145,8 @@ impl Engine {
         let mut timed = HashMap::new();
         if infers && may_go_on(&resolved) {
             timed = time_limit::infer(self, &mut resolved, &tests, selection, observer)?;
+        } else if !needs.skips_time_limit && may_go_on(&resolved) {
+            timed = time_limit::allow_for_reference(self, &mut resolved, selection, observer)?;
         }
 
         if needs.tests == Tests::EvenUnanswered {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::ready::ReadyTest;
-use super::{Overrides, Ready, Resolved, Selection};
+use super::{Overrides, Ready, Resolved, Selection, Task};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
 use crate::base::finding::{Finding, FindingCode};
@@ -15,11 +15,14 @@ use crate::base::units::{decimal, show_time};
 use crate::base::verdict::Verdict;
 use crate::engine::scoring::Tree;
 use crate::engine::{Checking, Engine, Job, Observer, Stop, reuse};
+use crate::language::config::Config;
 use crate::problem::{Solution, Source, TimeRule};
 use crate::record::{SubmissionResult, TestResult};
 
 /// Until the limit is known, a solution may take this long on a test.
 pub const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);
+/// A unit test gets this multiple of what the reference takes.
+const ROOM_FOR_SUITES: f64 = 2.0;
 
 /// Sets the time limit. Gives the results that were measured for it and that hold under
 /// it, so that no solution need run twice.
@@ -76,14 +79,9 @@ pub fn infer(
     let note = format!("the package states no time limit; {} {reason}", show_time(limit));
     resolved.notes.insert(0, Note::for_anyone(note));
 
-    let holds = |test: &TestResult| {
-        selection.overrides == Overrides::default()
-            && test.blame.is_none()
-            && test.cpu_ms.max(test.wall_ms).is_some_and(|time| time.0 <= limit)
-    };
     let timed = jobs.into_iter().zip(results).map(|(job, result)| {
         let tests = job.problem.tests.iter().map(|test| test.index).zip(result.tests);
-        (job.source.clone(), tests.filter(|(_, test)| holds(test)).collect())
+        (job.source.clone(), tests.filter(|(_, test)| holds(test, limit, selection)).collect())
     });
     Ok(timed.collect())
 }
@@ -146,4 +144,57 @@ pub fn least_limit(rule: &TimeRule, slowest: Duration) -> Duration {
     let steps =
         (slowest.as_secs_f64() * rule.above_accepted / rule.resolution.as_secs_f64()).ceil();
     rule.resolution.mul_f64(steps.clamp(1.0, 1e6))
+}
+
+/// Unit tests were written with no limit in mind. So where none is stated, the built-in one grows
+/// to fit the reference. Gives what was measured, as [`infer`] does.
+pub fn allow_for_reference(
+    engine: &Engine,
+    resolved: &mut Resolved,
+    selection: &Selection,
+    observer: &dyn Observer,
+) -> Result<HashMap<Source, HashMap<usize, TestResult>>, Interrupted> {
+    let (package, usual) = (Arc::clone(&resolved.package), Config::built_in().time_limit.0);
+    let is_open = matches!(Task::of(&package), Task::Unit)
+        && selection.overrides.time_limit.or(package.limits.time).is_none()
+        && resolved.limits.time == usual;
+    let Some(reference) = package.programs.reference.clone().filter(|_| is_open) else {
+        return Ok(HashMap::new());
+    };
+    let mut plain = Resolved::new(&engine.builder.config, &package, Overrides::default(), &[]);
+    let tests = super::usable_tests(&mut plain, (0..package.tests.len()).collect());
+    let stop = Stop::After(Arc::new(|test| test.verdict == Verdict::Tle));
+    let trusted = Job::trusted(&Ready::of(plain, tests).into(), reference.clone());
+    let jobs = [Job { least_time_limit: PROVISIONAL_LIMIT, stop, ..trusted }];
+    let mut results = Vec::new();
+    let measured = key(engine, &jobs).and_then(|key| {
+        engine.builder.cache.entry(key, engine.cancel(), |_| {
+            results
+                .extend(engine.judge(&jobs, observer)?.into_iter().flat_map(|it| it.result.tests));
+            match results.iter().find(|it| it.blame.is_some()) {
+                Some(error) => Err(error.clone().failure()),
+                None => {
+                    Ok(results.iter().filter(|it| !it.was_stopped).filter_map(|it| it.cpu_ms).max())
+                }
+            }
+        })
+    });
+    // A reference that fails is reported where it is judged.
+    let slowest = measured.map(|it| it.1).or_else(|it| it.unless_interrupted().map(|_| None))?;
+    let rule = TimeRule { above_accepted: ROOM_FOR_SUITES, below_slow: 1.0, resolution: usual };
+    let limit = slowest.map_or(usual, |it| least_limit(&rule, it.0));
+    if limit > usual {
+        resolved.limits.time = limit;
+        let note = format!("the time limit is {}, to allow for the reference", show_time(limit));
+        resolved.notes.insert(0, Note::for_staff(note));
+    }
+    let timed = results.into_iter().enumerate().filter(|(_, it)| holds(it, limit, selection));
+    Ok(HashMap::from([(reference, timed.collect())]))
+}
+
+/// Whether a result that was measured with no limit is also the result under `limit`.
+fn holds(test: &TestResult, limit: Duration, selection: &Selection) -> bool {
+    selection.overrides == Overrides::default()
+        && test.blame.is_none()
+        && test.cpu_ms.max(test.wall_ms).is_some_and(|time| time.0 <= limit)
 }

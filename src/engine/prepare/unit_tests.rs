@@ -1,6 +1,5 @@
 //! Asks the frameworks which tests a problem's unit-test files hold.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Overrides, Ready, Resolved};
@@ -9,10 +8,9 @@ use crate::base::failure::{Blame, Failure};
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::compile::Recipe;
+use crate::compile::unit::{Listing, Tested};
 use crate::engine::{Engine, Job};
-use crate::problem::{self, JavaFile, Listed, Package, UnitTests};
-
-const ADD_REFERENCE: &str = "Put a solution in solutions/accepted/.";
+use crate::problem::{self, Listed, Package};
 
 impl Engine {
     /// The package with its unit tests among its tests, or with a finding that says why not.
@@ -30,26 +28,15 @@ impl Engine {
         Ok(problem::with_unit_tests(package, listed.map_err(Box::new)).into())
     }
 
-    /// A test file needs something to import: the reference, or else a stand-in.
     fn list_unit_tests(&self, package: &Arc<Package>) -> Result<Vec<Listed>, Failure> {
-        let tests = &package.unit_tests;
-        self.builder.check_frameworks(tests)?;
-        let Some(reference) = package.programs.reference.clone() else {
-            if tests.language() == Some("java") {
-                return read_from_annotations(tests);
-            }
-            let listed = self.list_with(package, self.builder.stand_in(tests)?);
-            return listed.map_err(|failure| match failure.blame {
-                Blame::Problem => failure.staff_hint(format!(
-                    "If it needs a real `{}` while it is imported, put one in solutions/accepted/.",
-                    tests.module
-                )),
-                _ => failure,
-            });
+        let reference = match (self.builder.listing(package)?, &package.programs.reference) {
+            (Listing::Read(listed), _) => return Ok(listed),
+            (Listing::WithReference, Some(reference)) => reference.clone(),
+            _ => return self.list_with(package, None),
         };
         let resolved = Resolved::new(&self.builder.config, package, Overrides::default(), &[]);
         let job = Job::trusted(&Ready::of(resolved, Vec::new()).into(), reference);
-        let listed = self.read(&job).1.and_then(|recipe| self.list_with(package, recipe));
+        let listed = self.read(&job).1.and_then(|recipe| self.list_with(package, Some(recipe)));
         listed.map_err(|failure| match failure.blame {
             Blame::Submission => {
                 failure.of_problems_program(&format!("the reference {}: ", job.name))
@@ -58,33 +45,26 @@ impl Engine {
         })
     }
 
-    fn list_with(&self, package: &Package, recipe: Recipe) -> Result<Vec<Listed>, Failure> {
+    fn list_with(&self, package: &Package, recipe: Option<Recipe>) -> Result<Vec<Listed>, Failure> {
         let tests = &package.unit_tests;
+        let workspace = match &recipe {
+            Some(recipe) => Arc::clone(recipe.workspace()),
+            None => self.builder.teachers_workspace(package)?.into(),
+        };
         let mut key = Fingerprint::new(Subject::UnitTestList);
-        key.add_hash(tests.contents()).add_hash(recipe.identity()?);
-        key.add(&self.builder.framework_stamps(tests));
+        (0..tests.files.len()).for_each(|file| _ = key.add_hash(tests.contents_of(file)));
+        key.add_hash(recipe.as_ref().map_or(Ok(workspace.fingerprint()), Recipe::identity)?);
+        key.add(&self.builder.framework_stamps(tests)).add_hash(self.language_settings());
         for (name, path) in &package.running.files {
             key.add(name.as_os_str()).add_file(path)?;
         }
-        let list = |_: &_| self.ask_frameworks(package, recipe);
+        let list = |_: &_| {
+            let language = recipe.as_ref().and_then(|it| it.language.clone());
+            let language = language.as_deref().or(tests.language()).unwrap_or_default();
+            let program = recipe.map(|it| self.builder.build(it)).transpose()?;
+            let program = program.as_deref();
+            self.ask_frameworks(Tested { package, workspace: &workspace, program, language })
+        };
         Ok(self.builder.cache.entry(key.finish(), self.cancel(), list)?.1)
     }
-}
-
-/// Java cannot be compiled against a stand-in.
-fn read_from_annotations(tests: &UnitTests) -> Result<Vec<Listed>, Failure> {
-    let files: Vec<_> = tests.files.iter().map(|file| JavaFile::of(&file.text())).collect();
-    let names = files.iter().flat_map(|file| &file.tests);
-    let with_tests: HashSet<_> = names.filter_map(|(name, _)| name.rsplit('.').nth(1)).collect();
-    let has_tests = |name: &&String| *name == "TestCase" || with_tests.contains(name.as_str());
-    if let Some(parent) = files.iter().flat_map(|file| &file.parents).find(has_tests) {
-        let message = format!(
-            "the tests of a class that extends {parent} can be listed only with a reference"
-        );
-        return Err(Failure::problem(message).staff_hint(ADD_REFERENCE));
-    }
-    let listed = files.into_iter().enumerate().flat_map(|(file, JavaFile { tests, .. })| {
-        tests.into_iter().map(move |(function, is_left_out)| Listed { function, is_left_out, file })
-    });
-    Ok(listed.collect())
 }

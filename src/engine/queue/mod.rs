@@ -1,5 +1,6 @@
 //! Hands out one job's tests and keeps their results. It runs nothing and reads no file.
 
+mod suite;
 #[cfg(test)]
 mod tests;
 
@@ -8,8 +9,9 @@ use super::{Job, Stop};
 use crate::base::order::Order;
 use crate::base::verdict::Verdict;
 use crate::record::{STOPPED_EARLY, TestResult};
+pub use suite::SuiteTurn;
 
-/// A test to run.
+/// A test to run. A unit test stands for its whole suite.
 #[derive(Clone, Copy, Debug)]
 pub struct Turn {
     pub test: usize,
@@ -30,6 +32,8 @@ pub struct TestQueue<'a> {
     reusable: Vec<Option<TestResult>>,
     /// By test.
     results: Vec<Option<TestResult>>,
+    /// By test: it was handed out with its suite.
+    is_taken: Vec<bool>,
     /// Positions in `order` after this one are not run.
     last: usize,
     skips: Skips<'a>,
@@ -52,6 +56,7 @@ impl<'a> TestQueue<'a> {
             running: 0,
             reusable,
             results,
+            is_taken: vec![false; count],
             last: count,
             skips,
             brief: None,
@@ -63,7 +68,7 @@ impl<'a> TestQueue<'a> {
         let is_brief = self.brief.is_some();
         while let Some(&test) = self.order.get(self.started).filter(|_| self.started <= self.last) {
             let turn = Turn { test, is_brief, position: self.started };
-            if self.results[test].is_none() && (is_brief || self.skips.reason(test).is_none()) {
+            if self.is_open(test) && (is_brief || self.skips.reason(test).is_none()) {
                 match self.reusable.get_mut(test).and_then(Option::take) {
                     Some(result) if !is_brief => self.keep(turn, result),
                     _ => return Some(turn),
@@ -74,9 +79,14 @@ impl<'a> TestQueue<'a> {
         if self.job.tries_skipped_tests && !is_brief && self.is_idle() {
             self.drop_what_ran_ahead();
             (self.started, self.last, self.brief) = (0, self.order.len(), Some(Vec::new()));
+            self.is_taken.fill(false);
             return self.peek();
         }
         None
+    }
+
+    fn is_open(&self, test: usize) -> bool {
+        self.results[test].is_none() && !self.is_taken[test]
     }
 
     pub fn next(&mut self) -> Option<Turn> {
@@ -94,7 +104,7 @@ impl<'a> TestQueue<'a> {
             self.visible_started += 1;
             let turn = Turn { test: self.order[position], is_brief: false, position };
             if self.job.problem.case(turn.test).test.visible
-                && self.results[turn.test].is_none()
+                && self.is_open(turn.test)
                 && self.skips.reason(turn.test).is_none()
             {
                 let Some(result) = self.reusable.get_mut(turn.test).and_then(Option::take) else {
@@ -109,6 +119,10 @@ impl<'a> TestQueue<'a> {
 
     pub fn record(&mut self, turn: Turn, result: TestResult) {
         self.running -= 1;
+        self.note(turn, result);
+    }
+
+    fn note(&mut self, turn: Turn, result: TestResult) {
         match &mut self.brief {
             // Running out of so short a time shows nothing.
             Some(brief) => {

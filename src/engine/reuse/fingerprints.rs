@@ -15,6 +15,8 @@ pub struct Fingerprints {
     pub host: blake3::Hash,
     task: Fingerprint,
     shared_files: blake3::Hash,
+    /// By file of unit tests.
+    suites: Vec<blake3::Hash>,
 }
 
 impl Fingerprints {
@@ -29,10 +31,9 @@ impl Fingerprints {
         let shared_files = of_shared_files(problem)?;
         task.add_hash(shared_files);
         let unit_tests = &problem.package().unit_tests;
-        if !unit_tests.files.is_empty() {
-            task.add_hash(unit_tests.contents());
-            host.add(&engine.builder.framework_stamps(unit_tests));
-        }
+        host.add(&engine.builder.framework_stamps(unit_tests));
+        let suites: Vec<_> =
+            (0..unit_tests.files.len()).map(|file| unit_tests.contents_of(file)).collect();
         for (role, checker) in problem.task().programs() {
             task.add(&(role, checker.protocol)).add_hash(engine.contents_of(&checker.source));
             if let Ok(recipe) = engine.builder.recipe(&checker.source, BuildFor::default()) {
@@ -40,19 +41,20 @@ impl Fingerprints {
             }
         }
         let cases: Vec<_> = problem.cases().collect();
-        let tests = engine.in_parallel(&cases, |case| of_case(task.clone(), *case));
+        let tests = engine.in_parallel(&cases, |case| of_case(task.clone(), *case, &suites));
         Ok(Self {
             tests: tests.into_iter().collect::<io::Result<_>>()?,
             host: host.finish(),
             task,
             shared_files,
+            suites,
         })
     }
 
     /// Whether a test's files hold now what they held then.
     pub fn still_fit(&self, problem: &Ready, test: usize) -> bool {
         of_shared_files(problem).is_ok_and(|print| print == self.shared_files)
-            && of_case(self.task.clone(), problem.case(test))
+            && of_case(self.task.clone(), problem.case(test), &self.suites)
                 .is_ok_and(|print| print == self.tests[test])
     }
 }
@@ -68,7 +70,11 @@ fn of_shared_files(problem: &Ready) -> io::Result<blake3::Hash> {
 
 /// Every field is named, so that a new one cannot be forgotten. Limits are added by whoever uses
 /// them, as they depend on the program's language.
-fn of_case(mut print: Fingerprint, case: Case) -> io::Result<blake3::Hash> {
+fn of_case(
+    mut print: Fingerprint,
+    case: Case,
+    suites: &[blake3::Hash],
+) -> io::Result<blake3::Hash> {
     let Case { test, input, answer, rule, exit_status, full_points, limits: _ } = case;
     let Test {
         unit,
@@ -91,7 +97,9 @@ fn of_case(mut print: Fingerprint, case: Case) -> io::Result<blake3::Hash> {
         constraints: _,
     } = test;
     print.add(&(rule, exit_status, full_points, program_args, checker_args, own_checker_args));
-    print.add(unit);
+    if let Some(unit) = unit {
+        print.add(&unit.function).add_hash(suites[unit.file]);
+    }
     print.add_hash(input.digest()?).add_hash(answer.digest()?);
     for (name, path) in files {
         print.add(name.as_os_str()).add_file(path)?;

@@ -23,7 +23,6 @@ use crate::base::failure::{Blame, Failure};
 use crate::base::message::Message;
 use crate::base::units::{ByteSize, show_time};
 use crate::base::verdict::Verdict;
-use crate::compile::unit::Harness;
 use crate::compile::{Program, Recipe, Remarks};
 use crate::problem::{Data, ExitStatus, Protocol, Test};
 use crate::record::{Evidence, TestResult};
@@ -31,6 +30,7 @@ use crate::sandbox::{self, Addresses, Ending, Facts, Limits, Slot};
 pub use answer::{Answerer, NoAnswer};
 pub use observe::Observed;
 use rank::LOAD_BAND;
+pub(super) use unit::{Listener, Peers};
 
 pub const DEFAULT_OUTPUT_LIMIT: ByteSize = ByteSize::mib(64);
 /// Added to twice the CPU limit to give the wall limit.
@@ -46,7 +46,7 @@ pub struct Runner<'a> {
     language: Option<String>,
     checking: Checking<'a>,
     /// Set if the problem has unit tests.
-    harness: Option<Harness>,
+    suites: Option<unit::Suites>,
     /// Other runs may be going on at the same time.
     is_crowded: bool,
 }
@@ -77,14 +77,14 @@ impl<'a> Runner<'a> {
     pub(super) fn build(engine: &'a Engine, job: &'a Job, recipe: Recipe) -> Result<Self, Failure> {
         let language = recipe.language.clone();
         let (program, checking) = (engine.build(recipe)?, Checking::of(engine, &job.problem)?);
-        let harness = engine.harness(job.problem.package(), &program, language.as_deref())?;
+        let suites = engine.suites(job.problem.package(), &program, language.as_deref())?;
         Ok(Self {
             engine,
             job,
             program,
             language,
             checking,
-            harness,
+            suites,
             is_crowded: engine.workers > 1,
         })
     }
@@ -110,6 +110,9 @@ impl<'a> Runner<'a> {
 
     /// Judges one case. Anyone else's failure becomes that test's judge error.
     pub fn judge(&self, case: Case) -> Result<TestResult, Interrupted> {
+        if let Some(suites) = self.suites.as_ref().filter(|_| case.test.unit.is_some()) {
+            return self.judge_in_suite(case, suites);
+        }
         if self.job.problem.lacks_answer(case) {
             return self.without_answer(case);
         }
@@ -200,9 +203,6 @@ impl<'a> Runner<'a> {
     }
 
     fn attempt(&self, case: Case, mode: Mode) -> Result<Attempt, Failure> {
-        if let Some(test) = &case.test.unit {
-            return self.run_unit_test(case, test, mode);
-        }
         let mut first = self.checking.start(case)?;
         let mut attempt = self.pass(case, case.input, first.as_mut(), mode)?;
         let (mut passes, most) = (1, self.job.problem.task().most_passes());
@@ -513,6 +513,9 @@ impl TestResult {
 
 impl Drop for Runner<'_> {
     fn drop(&mut self) {
-        self.engine.builder.sandbox.retire(&self.program.view);
+        let drivers = self.suites.iter().flat_map(|it| it.harness.launches()).map(|it| &it.program);
+        for program in drivers.chain([&*self.program]) {
+            self.engine.builder.sandbox.retire(&program.view);
+        }
     }
 }

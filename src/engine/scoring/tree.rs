@@ -95,6 +95,14 @@ impl Tree {
                 };
                 (Node::sum_of(chosen.len(), worth, *points), Scale::OutOfMaximum)
             }
+            Scoring::Stated => {
+                let worths = chosen.iter().map(|&it| package.tests[it].points.unwrap_or(0.0));
+                let tests = worths.clone().enumerate();
+                let children = tests.map(|(test, it)| Child::Test(test, Worth::AtMost(it)));
+                let root =
+                    Node::new("", children.collect(), Combine::Fold(Fold::Sum), worths.sum());
+                (root, Scale::OutOfMaximum)
+            }
             Scoring::Groups(groups, fold) => {
                 let points = |test: usize| package.tests[chosen[test]].points;
                 let nodes: Vec<_> =

@@ -293,7 +293,7 @@ fn scored_groups(problem: &Package, pattern: &Pattern, node: &Node) -> Loaded<Ve
     let names: BTreeSet<&str> = match &problem.worth.scoring {
         Scoring::Groups(groups, _) => groups.iter().map(|group| group.name.as_str()).collect(),
         Scoring::Legacy(_) => folders.collect(),
-        Scoring::Shared(_) => BTreeSet::new(),
+        Scoring::Shared(_) | Scoring::Stated => BTreeSet::new(),
     };
     let matching = names.into_iter().filter(|name| pattern.matches(name));
     let groups: Vec<_> = matching.map(|name| Some(name.to_owned())).collect();

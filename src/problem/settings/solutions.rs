@@ -78,7 +78,7 @@ impl Label {
                 Scoring::Groups(groups, _) => Some(groups),
                 // Its groups are known only by the results.
                 Scoring::Legacy(_) => None,
-                Scoring::Shared(_) => {
+                Scoring::Shared(_) | Scoring::Stated => {
                     return Err("has `passes`, but the problem has no groups".into());
                 }
             };

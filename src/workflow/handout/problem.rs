@@ -55,10 +55,14 @@ pub fn write(ready: &Ready, kit: &Path, with_checkers: bool) -> anyhow::Result<C
     }
     let mut unit_tests = Vec::new();
     for file in package.unit_tests.files.iter().filter(|file| file.visible) {
-        unit_tests.push(writer.copy(&file.path)?);
+        let place = writer.copy(&file.path)?;
+        unit_tests.extend(file.is_suite.then_some(place));
     }
     if !unit_tests.is_empty() {
         settings.set("unit_tests", unit_tests);
+        if package.unit_tests.allows_unread_points {
+            settings.set("allow", vec!["points-unread"]);
+        }
     }
     for path in public.iter().chain(&statements::find(&package.root)) {
         writer.copy(path)?;

@@ -15,7 +15,7 @@ pub fn of_test(package: &Package, test: usize) -> impl Iterator<Item = String> {
 fn groups_joined(package: &Package, test: usize) -> Option<String> {
     let name = &package.tests[test].name;
     let groups = match &package.worth.scoring {
-        Scoring::Shared(_) => return None,
+        Scoring::Shared(_) | Scoring::Stated => return None,
         Scoring::Legacy(_) => {
             return Some(format!(
                 "{name} is scored with the other tests of its folder, so the total may change"

@@ -178,7 +178,7 @@ pub fn job_for(problem: &Arc<Ready>, solution: &Solution) -> Job {
     let (package, is_slow) = (problem.package(), solution.must_be_too_slow());
     let needs_every_test = forbids_a_verdict(solution);
     let has_hidden_tests = match &package.worth.scoring {
-        Scoring::Shared(_) => is_slow,
+        Scoring::Shared(_) | Scoring::Stated => is_slow,
         Scoring::Groups(groups, _) => is_slow || groups.iter().any(|it| !it.requires.is_empty()),
         // This format defines its verdict by the tests that it runs.
         Scoring::Legacy(_) => false,
@@ -196,7 +196,9 @@ pub fn job_for(problem: &Arc<Ready>, solution: &Solution) -> Job {
     let Some(Expectation { permitted, required, .. }) = plain_rule(solution).cloned() else {
         return job;
     };
-    if required == [Verdict::Tle] && matches!(package.worth.scoring, Scoring::Shared(_)) {
+    if required == [Verdict::Tle]
+        && matches!(package.worth.scoring, Scoring::Shared(_) | Scoring::Stated)
+    {
         job.first = (0..problem.test_count()).collect();
         job.first.order_by_cached_key(|&test| std::cmp::Reverse(problem.case(test).input.size()));
         job.first.truncate(LARGEST_TESTS_FIRST);

@@ -1,64 +1,116 @@
 package judge;
 
 import java.io.ByteArrayInputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
-import java.lang.management.ManagementFactory;
 import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
-/** Lists the tests of a JUnit file, or runs one. `../mod.rs` describes the protocol. */
+/** Lists or runs the tests of a JUnit file. `../protocol.rs` describes the protocol. */
 public abstract class Driver {
-    private static final Path REPORT = Path.of(".judge/report").toAbsolutePath();
+    private static final Path TESTS = Path.of(".judge/tests").toAbsolutePath();
     private static final PrintStream OUT = System.out, ERR = System.err;
-    private static final int WATCH_MS = 20;
+    private static final InputStream FROM_JUDGE = new FileInputStream(FileDescriptor.in);
+    private static final OutputStream TO_JUDGE = new FileOutputStream(FileDescriptor.in);
+    private static final int LONGEST_FIELD = 4000;
 
     /** The classes of the test file. */
     final List<Class<?>> classes = new ArrayList<>();
-    /** The method to run, as `Class.method`, and its case from 1, or 0 for all. */
-    String wanted;
-    int wantedCase;
-    private long budgetMs;
-    private int passes;
-    private String fault;
+    /** The tests that are still to run, as `Class.method` or `Class.method[2]`. */
+    final Set<String> wanted = new LinkedHashSet<>();
+    private String secret;
+    /** The outcome and the message of the running test's first failure. */
+    private String[] fault;
 
-    /** Gives a line of the report for each test. */
-    abstract List<String> list() throws Throwable;
+    abstract void list() throws Throwable;
 
     abstract void run() throws Throwable;
 
     public static void main(String[] args) throws Exception {
-        String secret = new String(System.in.readAllBytes(), StandardCharsets.UTF_8);
-        String name = args[1].equals("junit4") ? "judge.Junit4" : "judge.Junit5";
-        Driver driver = (Driver) Class.forName(name).getDeclaredConstructor().newInstance();
-        String[] wanted = args[3].split("[\\[\\]]");
-        driver.wanted = wanted[0];
-        driver.wantedCase = wanted.length > 1 ? Integer.parseInt(wanted[1]) : 0;
-        driver.budgetMs = Long.parseLong(args[4]);
+        Map<String, List<String>> plan = readPlan();
         System.setIn(new ByteArrayInputStream(new byte[0]));
+        String name = plan.get("framework").contains("junit4") ? "judge.Junit4" : "judge.Junit5";
+        Driver driver = (Driver) Class.forName(name).getDeclaredConstructor().newInstance();
+        driver.secret = plan.get("secret").get(0);
+        driver.wanted.addAll(plan.getOrDefault("test", List.of()));
+        driver.send("ready");
         try {
-            for (int index = 5; index < args.length; index++) {
-                driver.add(Class.forName(args[index], false, Driver.class.getClassLoader()));
+            for (String type : plan.getOrDefault("class", List.of())) {
+                driver.add(Class.forName(type, false, Driver.class.getClassLoader()));
             }
-            if (args[0].equals("list")) {
-                finish("listed\n".concat(String.join("\n", driver.list())));
+            if (plan.get("action").contains("list")) {
+                driver.list();
+            } else {
+                driver.run();
             }
-            driver.run();
+            driver.send("done");
         } catch (Throwable error) {
             driver.raised(error, "");
+            driver.send("abort", "outcome=" + driver.fault[0], "message=" + driver.fault[1]);
         }
-        String passed = driver.passes > 0 ? "passed\n".concat(secret) : "unfinished\n";
-        finish(driver.fault != null ? driver.fault : passed);
+        // No thread or shutdown hook of the submission's runs on.
+        Runtime.getRuntime().halt(0);
     }
 
-    /** Ends at once, so that no thread or shutdown hook of the submission's runs on. */
-    private static void finish(String report) throws Exception {
+    private static Map<String, List<String>> readPlan() throws IOException {
+        var lines = new java.io.BufferedReader(new java.io.InputStreamReader(FROM_JUDGE, "UTF-8"));
+        Map<String, List<String>> plan = new HashMap<>();
+        for (String line = lines.readLine(); !line.isEmpty(); line = lines.readLine()) {
+            String[] fields = line.split("\t", 2);
+            plan.computeIfAbsent(fields[0], key -> new ArrayList<>()).add(fields[1]);
+        }
+        return plan;
+    }
+
+    /** Returns once the judge has read its clocks. */
+    synchronized void send(String... fields) {
         OUT.flush();
-        Files.write(REPORT, report.getBytes(StandardCharsets.UTF_8));
-        Runtime.getRuntime().halt(0);
+        StringBuilder line = new StringBuilder(secret);
+        for (String field : fields) {
+            String start = field.substring(0, Math.min(field.length(), LONGEST_FIELD));
+            line.append('\t');
+            line.append(start.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n"));
+        }
+        try {
+            TO_JUDGE.write(line.append('\n').toString().getBytes(StandardCharsets.UTF_8));
+            if (FROM_JUDGE.read() < 0) {
+                Runtime.getRuntime().halt(0);
+            }
+        } catch (IOException closed) {
+            Runtime.getRuntime().halt(1);
+        }
+    }
+
+    void listed(String name, boolean isSkipped) {
+        send("listed", "name=" + name, isSkipped ? "left_out=skipped" : "");
+    }
+
+    /** Ends those of the tests that are still wanted, with the failure so far or else a pass. */
+    synchronized void end(List<String> names) {
+        String[] result = fault == null ? new String[] {"passed", ""} : fault;
+        fault = null;
+        for (String name : names) {
+            if (wanted.remove(name)) {
+                send("end", "name=" + name, "outcome=" + result[0], "message=" + result[1]);
+            }
+        }
+        // The thread of a test that timed out would run on, on the next test's clock.
+        if (result[0].equals("timeout")) {
+            Runtime.getRuntime().halt(0);
+        }
     }
 
     private void add(Class<?> type) {
@@ -72,36 +124,12 @@ public abstract class Driver {
         }
     }
 
-    /** Called last before any code of the submission's or of the tests' can run. */
-    void startClock() {
-        var system =
-            (com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
-        long startMs = system.getProcessCpuTime() / 1_000_000;
-        Thread watch = new Thread(null, () -> {
-            try {
-                while (system.getProcessCpuTime() / 1_000_000 - startMs <= budgetMs) {
-                    Thread.sleep(WATCH_MS);
-                }
-                Runtime.getRuntime().halt(1);
-            } catch (InterruptedException stopped) {
-                // The sandbox's own limit still holds.
-            }
-        }, "judge", 1 << 18);
-        watch.setDaemon(true);
-        watch.start();
-        ERR.printf("judge-driver-ready %d %d%n", startMs, System.currentTimeMillis());
-    }
-
     static String nameOf(String className, String method) {
         return className.substring(className.lastIndexOf('.') + 1).replace('$', '.') + "." + method;
     }
 
-    synchronized void passed() {
-        passes++;
-    }
-
     synchronized void skipped(String reason) {
-        fault = fault != null ? fault : "skipped\n" + reason;
+        fault = fault != null ? fault : new String[] {"skipped", reason};
     }
 
     synchronized void raised(Throwable error, String label) {
@@ -115,7 +143,7 @@ public abstract class Driver {
         boolean isInSubmission = false;
         for (StackTraceElement frame : error.getStackTrace()) {
             String file = frame.getClassName().replace('.', '/') + ".class";
-            boolean isTest = Files.exists(REPORT.resolveSibling("tests").resolve(file));
+            boolean isTest = Files.exists(TESTS.resolve(file));
             if (isTest || !isInSubmission && isSubmissions(file)) {
                 places.append("\n").append(frame.getFileName() + ":" + frame.getLineNumber());
                 trace.append("\tat ").append(frame).append("\n");
@@ -137,7 +165,8 @@ public abstract class Driver {
             ERR.print("Exception in thread \"main\" " + error + "\n" + trace);
         }
         String summary = error.getMessage() == null ? type : type + ": " + error.getMessage();
-        fault = kind + "\n" + summary + places + (label.isEmpty() ? "" : "\nin the case " + label);
+        String inCase = label.isEmpty() ? "" : "\nin the case " + label;
+        fault = new String[] {kind, summary + places + inCase};
     }
 
     /** Libraries lie in archives, and the submission in a folder. */

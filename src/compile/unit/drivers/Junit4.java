@@ -17,68 +17,104 @@ import org.junit.runner.notification.RunListener;
 
 final class Junit4 extends Driver {
     @Override
-    List<String> list() throws Throwable {
-        startClock();
-        List<String> lines = new ArrayList<>();
+    void list() throws Throwable {
         for (Class<?> type : classes) {
-            for (var method : casesOf(type).entrySet()) {
-                int number = 0;
-                for (Description test : method.getValue()) {
-                    String sign = test.getAnnotation(Ignore.class) == null ? "+" : "-";
-                    boolean isCase = method.getValue().size() > 1 || !labelOf(test).isEmpty();
-                    lines.add(sign + method.getKey() + (isCase ? "[" + ++number + "]" : ""));
-                }
-            }
+            namesOf(type).forEach((test, name) -> listed(name, test.getAnnotation(Ignore.class) != null));
         }
-        return lines;
     }
 
     @Override
     void run() throws Throwable {
-        startClock();
+        send("loaded");
         for (Class<?> type : classes) {
-            String start = nameOf(type.getName(), "");
-            List<Description> cases = wanted.startsWith(start) ? casesOf(type).get(wanted) : null;
-            if (cases != null && wantedCase <= cases.size()) {
-                run(type, wantedCase == 0 ? cases : cases.subList(wantedCase - 1, wantedCase));
+            Map<Description, String> chosen = namesOf(type);
+            // Without a reference, the cases of a method are one test.
+            chosen.replaceAll((test, name) -> wanted.contains(name) ? name : name.split("\\[")[0]);
+            chosen.values().retainAll(wanted);
+            for (boolean ofCases : new boolean[] {false, true}) {
+                for (Map<Description, String> part : parts(chosen, ofCases)) {
+                    run(type, part, ofCases);
+                }
             }
         }
     }
 
-    private void run(Class<?> type, List<Description> chosen) {
+    /** The tests that stand alone, together; or else the cases of each method that is one test. */
+    private static List<Map<Description, String>> parts(Map<Description, String> all, boolean ofCases) {
+        Map<String, Map<Description, String>> parts = new LinkedHashMap<>();
+        all.forEach((test, name) -> {
+            if (ofCases == (!labelOf(test).isEmpty() && !name.endsWith("]"))) {
+                parts.computeIfAbsent(ofCases ? name : "", key -> new LinkedHashMap<>()).put(test, name);
+            }
+        });
+        return new ArrayList<>(parts.values());
+    }
+
+    private void run(Class<?> type, Map<Description, String> chosen, boolean isOneTest) {
+        List<String> names = new ArrayList<>(chosen.values());
         JUnitCore core = new JUnitCore();
         core.addListener(new RunListener() {
             @Override
+            public void testStarted(Description test) {
+                if (!isOneTest) {
+                    send("start", "name=" + chosen.get(test));
+                }
+            }
+
+            @Override
             public void testFinished(Description test) {
-                passed();
+                if (!isOneTest) {
+                    end(List.of(chosen.get(test)));
+                }
             }
 
             @Override
             public void testFailure(Failure failure) {
                 raised(failure.getException(), labelOf(failure.getDescription()));
+                endUnlessTest(failure.getDescription());
             }
 
             @Override
             public void testAssumptionFailure(Failure failure) {
-                skipped(failure.getMessage());
+                skipped(String.valueOf(failure.getMessage()));
+                endUnlessTest(failure.getDescription());
             }
 
-            @Override
-            public void testIgnored(Description test) {
-                skipped("it is marked @Ignore");
+            private void endUnlessTest(Description failed) {
+                if (!chosen.containsKey(failed)) {
+                    end(names);
+                }
             }
         });
+        if (isOneTest) {
+            send("start", "name=" + names.get(0));
+        }
         core.run(Request.aClass(type).filterWith(new Filter() {
             @Override
             public boolean shouldRun(Description test) {
-                return chosen.contains(test) || test.getChildren().stream().anyMatch(this::shouldRun);
+                return chosen.containsKey(test) || test.getChildren().stream().anyMatch(this::shouldRun);
             }
 
             @Override
             public String describe() {
-                return wanted;
+                return "the tests that are left";
             }
         }));
+        if (isOneTest) {
+            end(names);
+        }
+    }
+
+    private static Map<Description, String> namesOf(Class<?> type) throws Throwable {
+        Map<Description, String> names = new LinkedHashMap<>();
+        casesOf(type).forEach((method, cases) -> {
+            int number = 0;
+            for (Description test : cases) {
+                boolean isCase = cases.size() > 1 || !labelOf(test).isEmpty();
+                names.put(test, method + (isCase ? "[" + ++number + "]" : ""));
+            }
+        });
+        return names;
     }
 
     /** By method. A suite gives none, as its classes are found by themselves. */

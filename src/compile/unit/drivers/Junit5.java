@@ -52,42 +52,58 @@ final class Junit5 extends Driver {
     }
 
     @Override
-    List<String> list() throws Throwable {
-        startClock();
-        List<String> lines = new ArrayList<>();
-        TestPlan plan = discover();
-        for (var method : methodsOf(plan).entrySet()) {
+    void list() throws Throwable {
+        for (var method : methodsOf(discover()).entrySet()) {
             List<TestIdentifier> namesakes = method.getValue();
             UniqueId id = namesakes.get(0).getUniqueIdObject();
             if (namesakes.stream().allMatch(it -> isDisabled(it))) {
-                lines.add("-" + method.getKey());
+                listed(method.getKey(), true);
             } else if (namesakes.size() == 1 && id.getLastSegment().getType().equals(TEMPLATE)) {
                 for (int number = 1, count = countCases(id); number <= count; number++) {
-                    lines.add("+" + method.getKey() + "[" + number + "]");
+                    listed(method.getKey() + "[" + number + "]", false);
                 }
             } else {
-                lines.add("+" + method.getKey());
+                listed(method.getKey(), false);
             }
         }
-        return lines;
     }
 
     @Override
     void run() {
-        List<DiscoverySelector> chosen = new ArrayList<>();
-        for (TestIdentifier method : methodsOf(discover()).getOrDefault(wanted, List.of())) {
-            UniqueId id = method.getUniqueIdObject();
-            id = wantedCase == 0 ? id : id.append(CASE, "#" + wantedCase);
-            chosen.add(DiscoverySelectors.selectUniqueId(id));
+        Map<String, List<TestIdentifier>> methods = methodsOf(discover());
+        Map<UniqueId, String> chosen = new LinkedHashMap<>();
+        methods.forEach((method, namesakes) -> {
+            for (String name : wanted) {
+                String[] parts = name.split("[\\[\\]]");
+                for (TestIdentifier test : parts[0].equals(method) ? namesakes : List.<TestIdentifier>of()) {
+                    UniqueId id = test.getUniqueIdObject();
+                    chosen.put(parts.length > 1 ? id.append(CASE, "#" + parts[1]) : id, name);
+                }
+            }
+        });
+        for (Class<?> warmUp : List.of(WarmUp.class, WarmUpCases.class)) {
+            launcher.execute(request(List.of(DiscoverySelectors.selectClass(warmUp))));
         }
-        Class<?> warmUp = wantedCase == 0 ? WarmUp.class : WarmUpCases.class;
-        launcher.execute(request(List.of(DiscoverySelectors.selectClass(warmUp))));
-        TestPlan plan = launcher.discover(request(chosen));
-        startClock();
+        List<DiscoverySelector> selectors = new ArrayList<>();
+        chosen.keySet().forEach(id -> selectors.add(DiscoverySelectors.selectUniqueId(id)));
+        TestPlan plan = launcher.discover(request(selectors));
+        send("loaded");
         launcher.execute(plan, new TestExecutionListener() {
+            private String running;
+
+            @Override
+            public void executionStarted(TestIdentifier test) {
+                String name = chosen.get(test.getUniqueIdObject());
+                if (name != null && running == null) {
+                    running = name;
+                    send("start", "name=" + name);
+                }
+            }
+
             @Override
             public void executionSkipped(TestIdentifier test, String reason) {
                 skipped(reason);
+                endBelow(test);
             }
 
             @Override
@@ -98,8 +114,20 @@ final class Junit5 extends Driver {
                     skipped(String.valueOf(error));
                 } else if (result.getStatus() == TestExecutionResult.Status.FAILED) {
                     raised(error, isCase ? test.getDisplayName() : "");
-                } else if (test.isTest()) {
-                    passed();
+                }
+                if (error != null || chosen.containsKey(test.getUniqueIdObject())) {
+                    endBelow(test);
+                }
+            }
+
+            /** Methods of one name are one test, which ends with the last of them. */
+            private void endBelow(TestIdentifier node) {
+                List<String> names = new ArrayList<>();
+                chosen.entrySet().removeIf(it -> it.getKey().hasPrefix(node.getUniqueIdObject())
+                    && names.add(it.getValue()));
+                if (running == null || !chosen.containsValue(running)) {
+                    running = null;
+                    end(names);
                 }
             }
         });
