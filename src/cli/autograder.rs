@@ -64,6 +64,7 @@ impl Args {
         let autograder = Autograder {
             problems: &problems,
             encoding: session.encoding,
+            config: &session.config,
             binary: &own_binary()?,
             settings,
             options,

@@ -66,7 +66,9 @@ pub fn python_library(module: &str) -> Option<&'static str> {
 pub fn python_libraries_in(source: &str) -> Vec<&'static str> {
     let outline = Outline::of(source, Config::built_in().syntax_of_language("python"));
     let tops = outline.modules.iter().filter_map(|it| it.split('/').next());
-    let libraries = tops.filter(|it| !NOT_FOR_PIP.contains(it)).filter_map(python_library);
+    let has_own_mock = outline.modules.iter().any(|it| it == "unittest/mock");
+    let is_needed = |top: &&str| !(NOT_FOR_PIP.contains(top) || has_own_mock && *top == "mock");
+    let libraries = tops.filter(is_needed).filter_map(python_library);
     libraries.chain(PLUGINS.iter().filter(|it| source.contains(it.0)).map(|it| it.1)).collect()
 }
 

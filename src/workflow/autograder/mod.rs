@@ -1,5 +1,7 @@
 //! Packs problems and the judge itself as a Gradescope autograder.
 
+mod needs;
+
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -13,6 +15,7 @@ use walkdir::WalkDir;
 
 use crate::base::archive::Packer;
 use crate::base::{paths, store, text};
+use crate::language::config::Config;
 use crate::problem::{self, Package};
 use crate::record::ResultsFolder;
 use crate::sandbox::Staging;
@@ -20,11 +23,13 @@ use crate::sandbox::Staging;
 const PROBLEMS_FOLDER: &str = "problems";
 const ALWAYS_INSTALLED: [&str; 3] = ["g++", "make", "python3"];
 const JAVA_PACKAGE: &str = "default-jdk-headless";
+const PIP_PACKAGE: &str = "python3-pip";
 
 pub struct Autograder<'a> {
     pub problems: &'a [Arc<Package>],
     /// That of the names in zipped problems.
     pub encoding: &'static Encoding,
+    pub config: &'a Config,
     pub binary: &'a Path,
     /// Files to put beside the scripts, each with its name there.
     pub settings: Vec<(&'static str, PathBuf)>,
@@ -53,12 +58,21 @@ impl Autograder<'_> {
         packages.extend(
             self.packages.iter().map(String::as_str).chain(has_java.then_some(JAVA_PACKAGE)),
         );
+        let frameworks = needs::frameworks(self.problems);
+        needs::pack_frameworks(&frameworks, self.config, folder)?;
+        let of_frameworks = frameworks.iter().map(|it| &self.config.frameworks[it].package);
+        packages.extend(of_frameworks.flatten().map(String::as_str));
+        let libraries = needs::for_pip(self.problems, &copied, folder);
+        packages.extend((!libraries.is_empty()).then_some(PIP_PACKAGE));
+        let libraries = shlex::try_join(libraries.iter().map(String::as_str))?;
         let (installed, options) =
             (packages.iter().copied(), self.options.iter().map(String::as_str));
         let scripts = [
             (
                 "setup.sh",
-                include_str!("setup.sh").replace("@PACKAGES@", &shlex::try_join(installed)?),
+                include_str!("setup.sh")
+                    .replace("@PACKAGES@", &shlex::try_join(installed)?)
+                    .replace("@LIBRARIES@", &libraries),
             ),
             (
                 "run_autograder",

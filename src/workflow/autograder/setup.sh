@@ -16,6 +16,12 @@ if ((${#missing[@]})); then
   apt-get install -y --no-install-recommends "${missing[@]}"
 fi
 
+# Add any other Python library here.
+declare -a libraries=(@LIBRARIES@)
+if ((${#libraries[@]})); then
+  PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install "${libraries[@]}"
+fi
+
 chmod +x judge
 if ! ./judge --version; then
   echo "The judge does not start here. Choose a newer base image, or make the autograder" \

@@ -111,3 +111,40 @@ fn a_problem_that_needs_a_file_from_outside_is_not_packed() {
     files.judge(&["autograder", "-p", "problems", "--out", "a.zip"]).exits(2).says("check.sh");
     assert!(!files.path("a.zip").exists());
 }
+
+#[test]
+fn what_unit_tests_need_is_installed_or_packed() {
+    let files = Workspace::new();
+    files.write("p/stats/problem.toml", "unit_tests = ['test_stats.py']");
+    let imports = "import os, pytest\nfrom sklearn.svm import SVC\nfrom unittest import mock";
+    files.write(
+        "p/stats/test_stats.py",
+        format!("{imports}\n@pytest.mark.timeout(1)\ndef test(): 1"),
+    );
+    files.write("p/stats/solutions/accepted/solution.py", "import numpy as np");
+    files.write("p/stats/requirements.txt", "tabulate");
+    files.write("p/calc/problem.toml", "unit_tests = ['CalcTest.java']");
+    files.write("p/calc/CalcTest.java", "import org.junit.*; public class CalcTest {}");
+    files.write("config.toml", "[frameworks]\njunit4 = ['lib/own.jar']\npytest.paths = ['lib']");
+    let packing = ["autograder", "-p", "p", "--out", "a.zip"];
+    files.judge(&packing).exits(2).says("own.jar");
+
+    let packages = files.write("lib/own.jar", "classes").json(&packing).record()["packages"].take();
+    let expected = "default-jdk-headless g++ junit4 make python3 python3-pip python3-pytest";
+    assert_eq!(packages, json!(Vec::from_iter(expected.split(' '))));
+    let mut archive = zip::ZipArchive::new(File::open(files.path("a.zip")).unwrap()).unwrap();
+    archive.extract(files.path("source")).unwrap();
+    let config = files.read("source/config.toml");
+    assert!(
+        config.contains("\"frameworks/junit4/0/own.jar\"") && !config.contains("\"lib"),
+        "{config}"
+    );
+    assert_eq!(files.read("source/frameworks/junit4/0/own.jar"), "classes");
+
+    files.script("bin/dpkg", "#!/bin/sh\n").script("source/judge", "#!/bin/sh\n");
+    files.script("bin/python3", "#!/bin/sh\necho \"$*\"\n");
+    let search_path = format!("{}:{}", files.path("bin").display(), std::env::var("PATH").unwrap());
+    Outcome::of(files.program("bash").arg("source/setup.sh").env("PATH", search_path))
+        .exits(0)
+        .says("pip install numpy pytest-timeout scikit-learn -rproblems/stats/requirements.txt");
+}
