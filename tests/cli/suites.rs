@@ -6,7 +6,7 @@ use crate::unit_tests::{feedback, verdicts};
 const MARKS: &str = "from gradescope_utils.autograder_utils.decorators import *
 from gradescope_utils.autograder_utils.files import check_submitted_files
 def marker(name):
-    return lambda value: lambda test: setattr(test, name, value) or test
+    return lambda value: lambda test: test.__dict__.update({name: value}) or test
 ";
 const RIGHT: &str = "def half(n):\n    return n // 2\n";
 
@@ -197,7 +197,7 @@ fn a_files_own_marks_decide_what_students_see() {
     }
     files.judge(&["handout", "-p", "p", "--out", "kit.zip"]).exits(0);
     let kit = zip::ZipArchive::new(std::fs::File::open(files.path("kit.zip")).unwrap()).unwrap();
-    let has = |name: &str| kit.file_names().any(|it| it.ends_with(name));
+    let has = |name: &str| kit.file_names().any(|it| it.unwrap().ends_with(name));
     assert!(has("test_open.py") && !has("test_calc.py"));
 }
 
