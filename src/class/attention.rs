@@ -6,8 +6,9 @@ use super::causes;
 use super::intake::{Exercise, Found, Work};
 use crate::base::order::Order;
 use crate::base::sheet;
+use crate::base::units::decimal;
 use crate::base::verdict::Verdict;
-use crate::record::{Attention, Concern, Record, Status};
+use crate::record::{Attention, Concern, Doubt, Record, Status, SubmissionResult};
 
 /// Two students with one mistake say little about the answer.
 const FEWEST_AGREEING: usize = 3;
@@ -39,19 +40,32 @@ fn of_results(record: &Record) -> Vec<Attention> {
     });
     let shared = record.class.iter().flat_map(|class| causes::shared(&record.results, class));
     errors
+        .chain(record.results.iter().filter_map(of_doubt))
         .chain(suspect_answers(record).into_iter().map(|it| it.attention))
         .chain(shared)
         .chain(causes::garbled(&record.results))
         .collect()
 }
 
+fn of_doubt(result: &SubmissionResult) -> Option<Attention> {
+    let Doubt { kind, message, withheld } = result.doubt.as_ref()?;
+    let score = decimal(withheld.unwrap_or_default(), 4);
+    let row = decision_row([result.who(), &result.problem, &score, "", "", ""]);
+    let message = format!(
+        "{message}. To keep the {score} that it earned, or to give another score, add a row to decisions.csv:\n{row}"
+    );
+    Some(Attention::new(*kind, message).of_student(result.who()).on_problem(&*result.problem))
+}
+
 /// Replaces what an earlier call added, and keeps what intake found.
 pub fn refresh(record: &mut Record) {
     let fresh = of_results(record);
     if let Some(class) = &mut record.class {
-        use Concern::{JudgeError, SharedCause, SourceCodePage, SuspectAnswer};
+        use Concern::{JudgeError, MissingLibrary, RuleUnchecked, ScoreVaries};
+        use Concern::{SharedCause, SourceCodePage, SuspectAnswer};
         class.attention.retain(|it| {
             !matches!(it.kind, JudgeError | SuspectAnswer | SharedCause | SourceCodePage)
+                && !matches!(it.kind, MissingLibrary | RuleUnchecked | ScoreVaries)
         });
         class.attention.extend(fresh);
         sort(&mut class.attention);

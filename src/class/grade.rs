@@ -177,7 +177,7 @@ fn entry_for(
         Found::Program(program) => Ok(Job {
             stop: if options.fail_fast { Stop::WhereScoreIsSettled } else { Stop::Never },
             journal: Some(Arc::clone(journal)),
-            ..problem.job(program.name.clone(), Source::Code(program.code.clone()))?
+            ..problem.job(program.name.clone(), Source::Code(program.code.clone()))?.graded()
         }),
         Found::Nothing(status, message) => Err(Box::new(SubmissionResult {
             status: *status,

@@ -22,7 +22,7 @@ pub fn judge(
     let jobs = problems.iter().filter_map(|problem| {
         let (package, journal) = (problem.package(), Some(Arc::clone(journal)));
         let source = package.programs.reference.clone()?;
-        Some(Job { name: package.name_of(&source), journal, ..Job::new(problem, source) })
+        Some(Job { name: package.name_of(&source), journal, ..Job::new(problem, source).graded() })
     });
     let judged = engine.judge(&Vec::from_iter(jobs), observer)?;
     Ok(judged.into_iter().map(|it| ReferenceResult(it.result)).collect())

@@ -186,6 +186,10 @@ impl Compilation {
                 Err(complaint) => return Ok(Outcome::Rejected(complaint)),
             };
             keep_products(&slot, folder)?;
+            drop(slot);
+            if let Some(breach) = self.hidden_breach(builder)? {
+                return Ok(Outcome::Rejected(breach));
+            }
         }
         let main = match &self.extras.make {
             Some((make, _)) => make::product(make, folder, &self.sources)?,
@@ -337,6 +341,7 @@ impl Compilation {
             Arc::make_mut(&mut program.workspace).add_students([product]);
         }
         program.sources_identity = Some(self.identity());
+        program.can_zero = !self.language.unset_variable_flags.0.is_empty();
         program.is_jvm = self.language.jvm;
         program.can_debug = !self.language.debug_flags.0.is_empty();
         program.out_of_memory = self.language.out_of_memory;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::sources::Sources;
-use super::{BuildFor, make};
+use super::{BuildFor, UnsetMemory, make, rules};
 use crate::base::failure::Failure;
 use crate::base::message::Note;
 use crate::language::config::{Config, Language, Words};
@@ -20,6 +20,9 @@ pub struct Extras {
     pub warns: bool,
     /// The problem adds flags, and leaves the level of optimisation to the language's command.
     pub is_optimised_unasked: bool,
+    pub unset_memory: UnsetMemory,
+    /// The functions that the linker must not find it calling.
+    pub forbidden_symbols: Vec<String>,
     /// Nobody reads the compiler's complaint about a mutant.
     #[serde(skip)]
     pub is_mutant: bool,
@@ -55,11 +58,20 @@ impl Extras {
                 .take(1)
                 .for_each(|it| it.clone_from(&project.edition));
         }
+        if let Some(problem) = purpose.problem.filter(|_| family == "c" && !purpose.is_trusted) {
+            extras.forbidden_symbols = rules::symbols(&problem.building.rules, sources);
+        }
         if let Some(rules) = purpose.problem.map(|it| &it.building.rules) {
             let id = sources.language.clone().unwrap_or_default();
             // The sanitizers of a debug build do not run under valgrind.
             extras.checks_memory =
                 rules.memcheck && !language.memcheck_flags.0.is_empty() && !purpose.debug;
+            extras.unset_memory = match purpose.unset_memory {
+                _ if extras.checks_memory || language.unset_variable_flags.0.is_empty() => {
+                    UnsetMemory::Left
+                }
+                asked => asked,
+            };
             let flags_of = |id: &str| {
                 let own = rules.flags.get(id).or(rules.flags.get(config.family(id)));
                 let added = [own, Some(&language.memcheck_flags).filter(|_| extras.checks_memory)];
@@ -78,8 +90,14 @@ impl Extras {
                 .as_ref()
                 .filter(|_| !purpose.is_trusted || make::makefile(sources).is_some())
             {
-                extras.make =
-                    Some((rule.clone(), make::set_up(sources, &for_make, &mut language.env)?));
+                let optional = [
+                    (&language.unset_variable_flags, extras.unset_memory == UnsetMemory::Zeroed),
+                    (&language.debug_flags, purpose.debug),
+                ];
+                let optional: Vec<_> = optional.iter().filter(|it| it.1).map(|it| it.0).collect();
+                let command = make::set_up(sources, &for_make, &optional, &mut language.env)?;
+                extras.make = Some((rule.clone(), command));
+                extras.forbidden_symbols.clear();
                 language.needs.push("make".to_owned());
                 language.run = Words(vec!["{main}".to_owned()]);
                 language.has_own_run = false;

@@ -23,9 +23,11 @@ pub fn makefile(sources: &Sources) -> Option<&'static str> {
 }
 
 /// Gives the command. `flags` are added to the Makefile's own, in `CFLAGS` or else `CXXFLAGS`.
+/// Each set of `optional` flags is added to both if the Makefile's compiler takes it.
 pub fn set_up(
     sources: &mut Sources,
     flags: &[(&str, Vec<String>)],
+    optional: &[&Words],
     env: &mut BTreeMap<String, String>,
 ) -> Result<Words, Failure> {
     let makefile = makefile(sources).ok_or(Failure::submission(
@@ -44,6 +46,17 @@ pub fn set_up(
         rules += &format!(
             "override {variable} += $(value {FLAGS_VARIABLE}_{variable})\nexport {variable}\n"
         );
+    }
+    for (nth, words) in optional.iter().enumerate() {
+        let name = format!("{FLAGS_VARIABLE}_{nth}");
+        env.insert(name.clone(), words.0.join(" "));
+        for (variable, compiler) in [("CFLAGS", "CC"), ("CXXFLAGS", "CXX")] {
+            let trial = format!("$({compiler}) $({name}) -E -x c /dev/null >/dev/null 2>&1");
+            rules += &format!(
+                "{name}_{compiler} := $(shell {trial} && echo $({name}))\n\
+                 override {variable} += $({name}_{compiler})\n"
+            );
+        }
     }
     sources.files.push(SourceFile {
         name: FLAGS_FILE.into(),

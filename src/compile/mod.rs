@@ -19,6 +19,7 @@ mod script;
 pub mod sources;
 mod toolchain;
 pub mod unit;
+mod variation;
 #[allow(dead_code)]
 pub mod workspace;
 
@@ -44,6 +45,7 @@ pub use remarks::Remarks;
 pub use script::text_of as script_text;
 use sources::Sources;
 pub use toolchain::Toolchains;
+pub use variation::{UnsetMemory, Variation};
 use workspace::Workspace;
 
 /// The hidden commands through which the binary serves as a built-in validator and generator.
@@ -59,6 +61,7 @@ pub struct BuildFor<'a> {
     /// It is the teacher's own, so no rule on what a source may hold applies to it.
     pub is_trusted: bool,
     pub debug: bool,
+    pub unset_memory: UnsetMemory,
 }
 
 /// A source that has been read and understood, but not yet built.
@@ -66,6 +69,8 @@ pub struct Recipe {
     pub language: Option<String>,
     /// Repairs that were made to the copy of the source.
     pub notes: Vec<Note>,
+    /// Why only a person can tell whether its source keeps to `forbid`.
+    pub unchecked_rule: Option<String>,
     form: Form,
     /// Those that its source is always started with.
     args: Vec<String>,
@@ -119,6 +124,7 @@ impl Builder {
             Recipe {
                 language: None,
                 notes: Vec::new(),
+                unchecked_rule: None,
                 form: Form::Ready(Box::new(program)),
                 args: Vec::new(),
             }
@@ -148,13 +154,15 @@ impl Builder {
             Source::Code(code) if is_executable(code) => self.executable(&code.path).map(ready),
             Source::Code(code) => {
                 let sources = Sources::read(self, code, purpose)?;
-                rules.map_or(Ok(()), |it| rules::check(it, &sources, &self.config))?;
+                let unchecked_rule =
+                    rules.map_or(Ok(None), |it| rules::check(it, &sources, &self.config))?;
                 let mut job = compilation::Compilation::new(self, sources, code, purpose)?;
                 let (language, notes) =
                     (job.sources.language.clone(), std::mem::take(&mut job.sources.notes));
                 Ok(Recipe {
                     language,
                     notes,
+                    unchecked_rule,
                     form: Form::Sources(Box::new(job)),
                     args: args.to_vec(),
                 })

@@ -31,6 +31,8 @@ pub struct Program {
     pub out_of_memory: Option<String>,
     /// Its language has a debug build.
     pub can_debug: bool,
+    /// Its language leaves memory unset, unless it is built to zero it.
+    pub can_zero: bool,
     pub is_jvm: bool,
     /// How a line starts when its runtime reports an uncaught exception.
     pub crash_sign: Option<String>,
@@ -52,7 +54,7 @@ pub struct Program {
     pub(super) lease: Option<Lease>,
     /// On what else in the cache it starts with.
     pub(super) aid: Option<Lease>,
-    own_sources: Vec<SourceFile>,
+    pub(super) own_sources: Vec<SourceFile>,
 }
 
 impl Program {
@@ -74,6 +76,7 @@ impl Program {
             view: sandbox.view(roots, files.iter().copied()),
             out_of_memory: None,
             can_debug: false,
+            can_zero: false,
             is_jvm: false,
             crash_sign: None,
             valgrind: None,
@@ -139,6 +142,12 @@ impl Program {
         let line = file.bytes.split(|&byte| byte == b'\n').nth(number.checked_sub(1)?)?;
         let name = rename(file.name.display().to_string(), &self.renames);
         Some((name, String::from_utf8_lossy(line).trim().to_owned()))
+    }
+
+    /// The text of a line in the source that the user calls `name`.
+    pub fn line_of(&self, name: &str, number: usize) -> Option<String> {
+        let mut lines = self.own_sources.iter().filter_map(|it| self.source_line(&it.name, number));
+        lines.find(|it| it.0 == name).map(|it| it.1)
     }
 
     /// A hash of what the compiler made, if it made anything.

@@ -6,12 +6,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Builder;
 use super::compilation::Compilation;
 use super::sources::Sources;
+use super::{Builder, UnsetMemory};
 use crate::base::failure::Failure;
 use crate::base::text;
 use crate::base::units::ByteSize;
+use crate::language::lexer::Code;
 use crate::sandbox::Slot;
 
 /// The names by which GCC and Clang tag the warnings that nearly always mean a bug.
@@ -19,6 +20,17 @@ const LIKELY_BUGS: [&str; 4] = [UNSET_VARIABLE, "return-type", "format", "frame-
 const UNSET_VARIABLE: &str = "uninitialized";
 const NO_OPTIMISATION: &str = "-O0";
 const NO_WARNINGS: &str = "-w";
+/// What GCC 14 and Clang 16 reject in C, where their older versions only warn.
+const NEWLY_FATAL: [&str; 7] = [
+    "implicit-function-declaration",
+    "implicit-int",
+    "int-conversion",
+    "incompatible-pointer-types",
+    "incompatible-function-pointer-types",
+    "return-mismatch",
+    "declaration-missing-parameter-type",
+];
+const LARGEST_SMALL_FRAME: u64 = 256;
 const MOST_WARNINGS: usize = 5;
 const LONGEST_WARNING: usize = 300;
 
@@ -28,6 +40,15 @@ pub struct Remarks {
     pub warnings: Vec<String>,
     /// It may read a variable that it never set, so it was built with such variables at zero.
     pub is_zeroed: bool,
+    /// Its variables start at zero, whether or not the compiler warned of one.
+    #[serde(default)]
+    pub starts_at_zero: bool,
+    /// No function has so many variables that zeroing them could take noticeable time.
+    #[serde(default)]
+    pub has_small_frames: bool,
+    /// Its `main` returns nothing, as C allows, so its exit status is left to chance.
+    #[serde(default)]
+    pub lacks_status: bool,
     /// The memory that it takes before it starts, which is mostly its global arrays.
     pub static_size: ByteSize,
 }
@@ -44,19 +65,36 @@ impl Remarks {
 
 impl Compilation {
     /// Gives the slot that holds the products, or else the compiler's complaint.
-    ///
-    /// A program that reads an unset variable gets another score on each run. So where the compiler
-    /// warns of one, and only there, the program is built again with such variables at zero.
     pub(super) fn compile_minding_warnings<'a>(
         &self,
         builder: &'a Builder,
     ) -> Result<Result<(Slot<'a>, Remarks), String>, Failure> {
-        let language = &self.language;
+        let (language, warns) = (&self.language, self.extras.warns);
         // Added to another command, the flags could change the program or hide an error.
-        let asks_apart = self.extras.warns && language.has_own_compile;
-        let flags =
-            if self.extras.warns && !asks_apart { &language.warning_flags.0[..] } else { &[] };
-        let (mut built, mut excuse) = (self.compile_with(builder, flags)?, None);
+        let asks_apart = warns && language.has_own_compile;
+        let warning = if warns && !asks_apart { &language.warning_flags.0[..] } else { &[] };
+        let zeroing = if warns { &language.unset_variable_flags.0[..] } else { &[] };
+        let mut zeroes = self.extras.unset_memory == UnsetMemory::Zeroed && !zeroing.is_empty();
+        let mut excuses = Vec::new();
+        let compile = |flags: &[String], zeroes: bool, excuses: &[String]| {
+            self.compile_with(
+                builder,
+                &[flags, if zeroes { zeroing } else { &[] }, excuses].concat(),
+            )
+        };
+        let mut built = compile(warning, zeroes, &excuses)?;
+        // An older compiler rejects the flag.
+        let names_flag = |complaint: &String| zeroing.iter().any(|it| complaint.contains(it));
+        if zeroes && built.as_ref().is_err_and(names_flag) {
+            zeroes = false;
+            built = compile(warning, zeroes, &excuses)?;
+        }
+        if let Err(complaint) = &built {
+            excuses = self.excuses_for_old_c(builder, complaint);
+            if !excuses.is_empty() {
+                built = compile(warning, zeroes, &excuses)?;
+            }
+        }
         // Some warnings come only with optimisation, which a course that sets -Werror has not asked
         // for. A student who tried the course's flags would get CE for a warning that they never saw.
         if built.as_ref().is_err_and(|complaint| complaint.contains("-Werror"))
@@ -64,8 +102,8 @@ impl Compilation {
         {
             built = self.compile_with(builder, &[NO_OPTIMISATION.to_owned()])?;
             if built.is_ok() {
-                excuse = Some(NO_WARNINGS.to_owned());
-                built = self.compile_with(builder, excuse.as_slice())?;
+                excuses.push(NO_WARNINGS.to_owned());
+                built = compile(&[], zeroes, &excuses)?;
             }
         }
         let (mut slot, mut output) = match built {
@@ -78,15 +116,70 @@ impl Compilation {
                 .map_or_else(|it| it, |it| it.1);
         }
         let (warnings, has_unset_variable) = likely_bugs(&output, &self.sources);
-        let mut remarks = Remarks { warnings, ..Remarks::default() };
-        if has_unset_variable && self.extras.warns && !language.unset_variable_flags.0.is_empty()
-            // An older compiler rejects the flag, and then the first build stands.
-            && let Ok((zeroed, _)) = self.compile_with(builder, &[&language.unset_variable_flags.0, excuse.as_slice()].concat())?
+        if has_unset_variable
+            && self.extras.unset_memory == UnsetMemory::ZeroedIfWarned
+            && !zeroing.is_empty()
+            && let Ok((zeroed, _)) = compile(&[], true, &excuses)?
         {
-            (slot, remarks.is_zeroed) = (zeroed, true);
+            (slot, zeroes) = (zeroed, true);
         }
+        let remarks = Remarks {
+            warnings,
+            is_zeroed: zeroes && has_unset_variable,
+            starts_at_zero: zeroes,
+            has_small_frames: zeroes && has_small_frames(&slot),
+            lacks_status: self.is_c(builder) && self.main_returns_nothing(builder, &output),
+            ..Remarks::default()
+        };
         Ok(Ok((slot, remarks)))
     }
+
+    fn is_c(&self, builder: &Builder) -> bool {
+        self.sources.language.as_deref().is_some_and(|id| builder.config.family(id) == "c")
+    }
+
+    /// The flags under which a newer compiler accepts what an older one does, so that a grade does
+    /// not depend on its version. There are none where the course has made warnings fatal itself.
+    fn excuses_for_old_c(&self, builder: &Builder, complaint: &str) -> Vec<String> {
+        let is_strict = |flag: &String| flag.starts_with("-Werror") || flag == "-pedantic-errors";
+        if !self.is_c(builder) || self.language.compile.0.iter().any(is_strict) {
+            return Vec::new();
+        }
+        let errors = complaint.lines().filter(|line| line.contains(" error: "));
+        let is_fatal = |name: &&&str| errors.clone().any(|it| it.contains(&format!("[-W{name}]")));
+        let mut flags: Vec<_> =
+            NEWLY_FATAL.iter().filter(is_fatal).map(|it| format!("-Wno-error={it}")).collect();
+        flags.extend((!flags.is_empty()).then(|| "-fpermissive".to_owned()));
+        flags
+    }
+
+    /// Before C99, reaching the end of `int main` returns nothing either, and the compiler says so.
+    fn main_returns_nothing(&self, builder: &Builder, warnings: &str) -> bool {
+        let syntax = builder.config.syntax_of_language("c");
+        let is_void = self.sources.compiled().any(|file| {
+            let text = String::from_utf8_lossy(&file.bytes);
+            Code::new(&text, syntax).lines_with("void main(").next().is_some()
+        });
+        let mut of_main = warnings.split("In function ").filter(|it| it.starts_with("‘main’"));
+        is_void || of_main.any(|it| it.contains("control reaches end of non-void function"))
+    }
+}
+
+/// Reads the tables that `-fstack-usage` leaves: a function, its bytes, and whether they are fixed.
+fn has_small_frames(slot: &Slot) -> bool {
+    let entries = slot.scratch().read_dir().into_iter().flatten().flatten();
+    let names: Vec<_> =
+        entries.map(|it| text::file_name(&it.path())).filter(|it| it.ends_with(".su")).collect();
+    let is_small = |line: &str| {
+        let mut cells = line.rsplit('\t');
+        cells.next() != Some("dynamic")
+            && cells
+                .next()
+                .and_then(|it| it.parse().ok())
+                .is_some_and(|it: u64| it <= LARGEST_SMALL_FRAME)
+    };
+    let table = |name| std::io::read_to_string(slot.collect(name).ok()??).ok();
+    !names.is_empty() && names.iter().all(|it| table(it).is_some_and(|it| it.lines().all(is_small)))
 }
 
 /// The warnings in a compiler's output that are likely bugs, and whether one is of an unset variable.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Ready;
 use super::prepare::TestLimits;
 use crate::base::units::ByteSize;
-use crate::compile::BuildFor;
+use crate::compile::{BuildFor, UnsetMemory};
 use crate::problem::Source;
 use crate::record::{Journal, TestResult};
 
@@ -26,6 +26,9 @@ pub struct Job {
     /// It is the teacher's own, and so exempt from the rules on what a source may hold.
     pub is_trusted: bool,
     pub debug: bool,
+    pub unset_memory: UnsetMemory,
+    /// Its score is a grade, so a result that could differ next time is put to the test.
+    pub is_graded: bool,
     /// Each result keeps the output and stderr, accepted or not.
     pub shows_output: bool,
     pub stop: Stop,
@@ -65,6 +68,11 @@ impl Job {
             is_trusted: problem.package().is_reference(&source),
             source,
             debug: false,
+            unset_memory: match problem.package().is_handout {
+                true => UnsetMemory::Zeroed,
+                false => UnsetMemory::default(),
+            },
+            is_graded: false,
             shows_output: false,
             stop: Stop::Never,
             tries_skipped_tests: false,
@@ -86,11 +94,17 @@ impl Job {
         }
     }
 
+    /// As `grade` judges it.
+    pub fn graded(self) -> Self {
+        Self { is_graded: true, unset_memory: UnsetMemory::Zeroed, ..self }
+    }
+
     pub(super) fn build_for(&self) -> BuildFor<'_> {
         BuildFor {
             problem: Some(self.problem.package()),
             is_trusted: self.is_trusted,
             debug: self.debug,
+            unset_memory: self.unset_memory,
         }
     }
 

@@ -27,6 +27,10 @@ pub fn notes(
                 .into(),
         );
     }
+    if remarks.lacks_status {
+        let advice = "`main` returns nothing, which leaves the exit status to chance. Write `int main`, and end it with `return 0;`";
+        notes.push(advice.into());
+    }
     if let Some(verdict) = failure {
         // A visible test has this hint in its own message.
         let is_untold =

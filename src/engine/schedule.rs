@@ -207,7 +207,7 @@ impl<'a> Schedule<'a> {
             if turn.is_brief {
                 keys.brief(turn.test, || runner.judge_briefly(case))
             } else {
-                runner.judge(case)
+                runner.judge_for_good(case)
             }
         })?;
         let (Ok(result) | Err(result)) = result;
@@ -230,7 +230,7 @@ impl<'a> Schedule<'a> {
         (runner, keys): &(Runner, ResultKeys),
     ) -> Result<(), Interrupted> {
         let results = steady::judge(self.engine, &self.jobs[job].problem, turn.test, |case| {
-            runner.judge_suite(case, &self.peers, &|| suite.listener())
+            runner.settled(&|runner| runner.judge_suite(case, &self.peers, &|| suite.listener()))
         })?;
         let results = suite.wanted(results.unwrap_or_else(|failure| vec![failure]));
         let counted = if turn.is_brief { &[] } else { &results[..] };

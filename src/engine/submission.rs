@@ -11,7 +11,7 @@ use crate::base::text;
 use crate::base::verdict::Verdict;
 use crate::compile::{BuildFor, Recipe, Remarks};
 use crate::problem::{Data, Source};
-use crate::record::{SourceText, SubmissionResult};
+use crate::record::{Concern, Doubt, SourceText, SubmissionResult};
 
 const LONGEST_SOURCE_KEPT: usize = 64 << 10;
 
@@ -52,6 +52,11 @@ impl Engine {
             result.memory_limit_kib = Some(limits.memory.into());
             result.language.clone_from(&recipe.language);
             result.add_notes(&recipe.notes);
+            let unchecked = recipe.unchecked_rule.clone();
+            match job.is_graded {
+                true => result.doubt = unchecked.map(|it| Doubt::new(Concern::RuleUnchecked, it)),
+                false => result.notes.extend(unchecked),
+            }
             if self.keeps_sources {
                 let shown = |(name, bytes)| SourceText {
                     name,
@@ -117,6 +122,11 @@ pub fn conclude(
             (result.groups, result.scale) = (score.groups, score.scale);
         }
         Err(failure) => return Judged::failed(result, failure),
+    }
+    // Without points, it makes no difference whether it kept the rules.
+    let unchecked = result.doubt.take().filter(|_| result.score.is_some_and(|it| it > 0.0));
+    if let Some(doubt) = result.variation().or(unchecked) {
+        result.hold(doubt);
     }
     Ok(Judged { result, format_verdict, unscored })
 }

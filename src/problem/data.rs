@@ -15,7 +15,7 @@ const LARGEST_HELD_IN_MEMORY: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Data<'a> {
-    /// Unless it is `binary`, a byte order mark, UTF-16 and CRLF are undone.
+    /// Unless it is `binary`, a byte order mark, UTF-16 and other line ends than LF are undone.
     File {
         path: &'a Path,
         binary: bool,
@@ -90,8 +90,14 @@ fn copy_file(path: &Path, binary: bool, out: &mut impl Write) -> io::Result<()> 
 
 fn copy_without_crlf(mut text: impl Read, out: &mut impl Write, chunk: usize) -> io::Result<()> {
     let mut buffer = Vec::with_capacity(chunk + 2);
+    let mut ends_lines_with_cr = None;
     loop {
         let at_end = text.by_ref().take(chunk as u64 + 1).read_to_end(&mut buffer)? <= chunk;
+        // Beside other line ends, a CR by itself is data. An editor may have added a last LF.
+        let is_line_end = *ends_lines_with_cr.get_or_insert_with(|| {
+            let start = buffer.trim_ascii_end();
+            memchr::memchr(b'\n', start).is_none() && memchr::memchr(b'\r', start).is_some()
+        });
         if memchr::memchr(b'\r', &buffer).is_some() {
             let mut kept = 0;
             for at in 0..buffer.len() {
@@ -103,6 +109,9 @@ fn copy_without_crlf(mut text: impl Read, out: &mut impl Write, chunk: usize) ->
         }
         // A CR at the end of the chunk waits to see what follows it.
         let ready = buffer.len() - usize::from(!at_end && buffer.last() == Some(&b'\r'));
+        if is_line_end {
+            buffer[..ready].iter_mut().filter(|it| **it == b'\r').for_each(|it| *it = b'\n');
+        }
         out.write_all(&buffer[..ready])?;
         if at_end {
             return Ok(());
@@ -121,7 +130,7 @@ mod tests {
         #![proptest_config(crate::seeded_cases(256))]
         #[test]
         fn crlf_becomes_lf_wherever_the_chunks_end(text in "[\r\na]{0,40}", chunk in 1..8usize) {
-            let mut out = Vec::new();
+            let (text, mut out) = (format!("\n{text}"), Vec::new());
             copy_without_crlf(text.as_bytes(), &mut out, chunk).unwrap();
             prop_assert_eq!(out, text.replace("\r\n", "\n").into_bytes());
         }

@@ -3,6 +3,7 @@
 //! A loader never gives up on a problem: what is wrong goes into its findings, and a problem with
 //! an error among them is listed and verified but not judged.
 
+mod arguments;
 mod cms;
 mod data;
 mod discover;
@@ -77,6 +78,8 @@ pub struct Package {
     pub unpacked: Option<Unpacked>,
     /// For people, such as `plain` or `ICPC legacy`.
     pub format: &'static str,
+    /// It is a student's kit, which is to give the verdicts that `grade` would.
+    pub is_handout: bool,
 
     pub limits: StatedLimits,
     pub building: Building,

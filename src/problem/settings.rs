@@ -225,6 +225,7 @@ impl Settings {
         problem.unit_tests.allows_unread_points = self.allow.iter().any(|it| it == "points-unread");
         problem.allowed_warnings.clone_from(&self.allow);
         if let Some(Handout { lacks }) = &self.handout {
+            problem.is_handout = true;
             problem.notes.push("this is a handout, so only the visible tests ran".into());
             problem.notes.extend(lacks.iter().map(|part| {
                 format!("the handout lacks the problem's {part}, so the real verdict may differ")

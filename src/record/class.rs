@@ -107,6 +107,12 @@ pub enum Concern {
     ReferenceFailed,
     AnswerCodePage,
     SourceCodePage,
+    /// A program fails for want of a library that this machine does not have.
+    MissingLibrary,
+    /// A program passes a test on one run, and fails it on another.
+    ScoreVaries,
+    /// A program may break `forbid` in a way that the judge cannot see.
+    RuleUnchecked,
     /// Most students fail for one reason, which is then likely the assignment's or this machine's.
     SharedCause,
     /// A decision names a file that has not been judged.
@@ -143,6 +149,9 @@ impl Concern {
             Self::ReferenceFailed => "the reference fails",
             Self::AnswerCodePage => "answers in another code page",
             Self::SourceCodePage => "source in another code page",
+            Self::MissingLibrary => "library not installed",
+            Self::ScoreVaries => "score varies",
+            Self::RuleUnchecked => "rule to check by hand",
             Self::SharedCause => "most of the class fails alike",
             Self::NeedsGrading => "needs grading again",
             Self::WorkChanged => "work changed since the decision",

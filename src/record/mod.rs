@@ -6,6 +6,7 @@
 mod class;
 mod contents;
 mod crash;
+mod doubt;
 mod fitting;
 mod harden;
 mod journal;
@@ -33,6 +34,7 @@ use crate::sandbox::Level;
 pub use class::{Attention, Change, Class, Concern, Moment, SourceText, Student};
 pub use contents::Contents;
 pub use crash::Crash;
+pub use doubt::Doubt;
 pub use fitting::{FittingLimits, LimitBound};
 pub use harden::{Harden, HardenedProblem, MissedMutant, ProposedTest, quoted};
 pub use journal::Journal;
@@ -118,6 +120,9 @@ pub struct SubmissionResult {
     /// Whose failure a judge error is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blame: Option<Blame>,
+    /// Why a program that was judged has no score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Doubt>,
     #[serde(default)]
     pub notes: Vec<String>,
     /// Those of `notes` that students are not shown.
@@ -252,6 +257,12 @@ pub struct TestResult {
     /// The judge ended the run, so its figures are only a lower bound.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub was_stopped: bool,
+    /// A signal ended the run, which leaves no report of its own.
+    #[serde(skip)]
+    pub was_signalled: bool,
+    /// Another run of the same test earned other points.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub varies: bool,
     /// The same for rejected outputs with the same tokens.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output_hash: Option<String>,
@@ -370,6 +381,7 @@ impl SubmissionResult {
             verdict: Some(if is_own { Verdict::Ce } else { Verdict::Je }),
             score: is_own.then_some(0.0),
             blame: (!is_own).then_some(failure.blame),
+            doubt: None,
             message: failure.to_string(),
             hints: failure.message.hint_texts(),
             student_message: failure.message.for_students(),
@@ -429,6 +441,8 @@ impl TestResult {
             visible: false,
             credit: None,
             was_stopped: false,
+            was_signalled: false,
+            varies: false,
             output_hash: None,
             crash: None,
             evidence: None,

@@ -56,7 +56,7 @@ fn the_common_slips_in_c_are_named() {
         (
             "sum.c",
             &format!("#include <unistd.h>\n{void_main}"),
-            &["leaves the exit status to chance", "its output was right"],
+            &["leaves the exit status to chance"],
         ),
         ("sum.c", &SUM_C.replace("scanf", "scanf_s"), &["scanf_s belongs to Windows"]),
         ("sum.c", &format!("#include <conio.h>\n{SUM_C}"), &["conio.h belongs to Windows"]),

@@ -61,6 +61,7 @@ mod report_reading;
 mod report_students;
 mod report_tables;
 mod roster;
+mod same_grade;
 mod sandbox;
 mod saving;
 mod scheduling;

@@ -32,6 +32,10 @@ pub(super) fn is_settled(item: &Attention, row: &Row) -> bool {
             | Concern::SeveralCandidates
             | Concern::NotRecognised
             | Concern::OnHold
+            | Concern::MissingLibrary
+            | Concern::SourceCodePage
+            | Concern::ScoreVaries
+            | Concern::RuleUnchecked
             | Concern::NoSubmission
             | Concern::ProblemMissing
     );

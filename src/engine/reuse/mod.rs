@@ -99,7 +99,10 @@ pub fn of_results(engine: &Engine, job: &Job, recipe: &Recipe) -> io::Result<Vec
     let Some(prints) = job.problem.fingerprints(engine) else { return Ok(Vec::new()) };
     let mut of_job = Fingerprint::new(Subject::TestResult);
     // The name keeps one student's file names out of the messages of another with the same code.
-    of_job.add(&(&job.name, job.headroom)).add_hash(recipe.identity()?).add_hash(prints.host);
+    of_job
+        .add(&(&job.name, job.headroom, job.is_graded))
+        .add_hash(recipe.identity()?)
+        .add_hash(prints.host);
     let keys = job.problem.cases().zip(&prints.tests).map(|(case, test)| {
         let limits = job.adjust(case.limits, recipe.language.as_deref());
         of_job.clone().add(&(&case.test.name, limits)).add_hash(*test).finish()

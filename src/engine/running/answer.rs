@@ -3,9 +3,8 @@
 use std::fs::File;
 use std::io::{self, Cursor, Seek};
 use std::sync::OnceLock;
-use std::time::{Duration, SystemTime};
 
-use super::{Runner, tools};
+use super::{Runner, second_runs, tools};
 use crate::base::failure::Failure;
 use crate::base::order::Order;
 use crate::base::verdict::Verdict;
@@ -16,8 +15,6 @@ use crate::problem::{Data, Origin};
 /// So many of the smallest tests show what the program prints around an answer.
 const MOST_EXAMPLES: usize = 8;
 const LARGEST_EXAMPLE_BYTES: usize = 4 << 20;
-/// `time()` may lag behind the precise clock by a tick of the kernel.
-const CLOCK_LAG: Duration = Duration::from_millis(20);
 
 pub struct Answerer<'a> {
     pub runner: Runner<'a>,
@@ -69,8 +66,7 @@ impl<'a> Answerer<'a> {
         self.confirm(case, &mut answer)?;
         // A program that is seeded by the clock repeats itself within a second.
         let later = || {
-            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-            std::thread::sleep(Duration::new(0, 1_000_000_000 - now.subsec_nanos()) + CLOCK_LAG);
+            second_runs::wait_for_next_second();
             self.confirm(case, &mut answer)
         };
         self.keeps_over_time.get_or_init(later).clone()?;

@@ -13,6 +13,10 @@ use crate::sandbox::{Ending, Facts, Level, Slot};
 const LONGEST_QUOTE: usize = 160;
 const MOST_FILES_LOOKED_AT: usize = 100;
 
+pub(super) fn quoted(line: &str) -> String {
+    text::clip(line, LONGEST_QUOTE)
+}
+
 impl Runner<'_> {
     pub(super) fn explained(
         &self,
@@ -41,7 +45,12 @@ impl Runner<'_> {
         message = too_large.into_iter().fold(message, Message::hint);
 
         message.hints.extend(hints);
-        if is_unexplained && has_crashed && !self.job.debug && self.program.can_debug {
+        if is_unexplained
+            && has_crashed
+            && !self.job.debug
+            && !self.job.is_graded
+            && self.program.can_debug
+        {
             message = message.staff_hint("run it with --debug to see the line");
         }
         message
@@ -49,7 +58,9 @@ impl Runner<'_> {
 
     /// `said` is the ruling's own text, in which a test framework or valgrind may have told of it.
     pub(super) fn crash(&self, said: &str, facts: &Facts) -> Option<Box<record::Crash>> {
-        let report = crash::read(&facts.stderr).or_else(|| crash::read(said));
+        let report =
+            crash::read_valgrind(&facts.stderr).filter(|_| self.program.valgrind.is_some());
+        let report = report.or_else(|| crash::read(&facts.stderr)).or_else(|| crash::read(said));
         let (what, places) = report.map(|it| (it.what, it.places)).unzip();
         let mut places =
             crash::places(said.lines().skip(1)).into_iter().chain(places.into_iter().flatten());
@@ -99,7 +110,7 @@ impl Runner<'_> {
     pub(super) fn describe(&self, crash: &Crash, separator: &str) -> String {
         let place = crash.places.iter().find_map(|&(path, number)| {
             let (file, line) = self.program.source_line(path, number)?;
-            Some(format!("\n{file}:{number}: {}", text::clip(&line, LONGEST_QUOTE)))
+            Some(format!("\n{file}:{number}: {}", quoted(&line)))
         });
         let what = text::clip(&self.program.in_users_terms(crash.what), LONGEST_QUOTE);
         format!("{separator}{what}{}", place.unwrap_or_default())

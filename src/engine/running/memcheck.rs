@@ -1,4 +1,4 @@
-//! Runs an accepted test once more under valgrind, to find leaks and bad accesses.
+//! Runs a test once more under valgrind, to find leaks, bad accesses and uses of unset values.
 //!
 //! The first run alone decides on the output and the limits, so valgrind's cost is never a verdict.
 
@@ -20,11 +20,10 @@ const START_UP: Duration = Duration::from_secs(10);
 const MEMORY_GROWTH: f64 = 4.0;
 const EXTRA_MEMORY: ByteSize = ByteSize::mib(512);
 const LARGEST_STACK: ByteSize = ByteSize::mib(1024);
-const OPTIONS: [&str; 8] = [
+const OPTIONS: [&str; 7] = [
     "--quiet",
     "--command-line-only=yes",
     "--vgdb=no",
-    "--undef-value-errors=no",
     "--leak-check=full",
     "--show-leak-kinds=definite",
     "--errors-for-leak-kinds=definite",
@@ -54,7 +53,10 @@ impl Runner<'_> {
         case: Case,
         attempt: Attempt,
     ) -> Result<Attempt, Failure> {
-        if self.program.valgrind.is_none() || attempt.decision.verdict != Verdict::Ac {
+        // An unset value spoils an output only by chance, and the verdict must not depend on that.
+        let has_ended = [Verdict::Ac, Verdict::Wa, Verdict::Pe, Verdict::Re];
+        let is_accepted = attempt.decision.verdict == Verdict::Ac;
+        if self.program.valgrind.is_none() || !has_ended.contains(&attempt.decision.verdict) {
             return Ok(attempt);
         }
         let Attempt { facts, decision } = self
@@ -63,27 +65,26 @@ impl Runner<'_> {
         match crash::read_valgrind(&facts.stderr)
             .filter(|_| facts.ending == Ending::Exited(ERROR_STATUS))
         {
-            Some(error) => {
-                let kind = if error.what.contains(" lost") {
-                    "a memory leak"
-                } else {
-                    "a bad memory access"
+            Some(error) if is_accepted || !error.what.contains(" lost") => {
+                let kind = match error.what {
+                    what if what.contains(" lost") => "has a memory leak",
+                    what if what.contains("uninitialised") => "uses a value that it never set",
+                    _ => "has a bad memory access",
                 };
-                let message = format!(
-                    "the output was right, but it has {kind}{}",
-                    self.describe(&error, ": ")
-                );
+                let lead = if is_accepted { "the output was right, but " } else { "" };
+                let message = format!("{lead}it {kind}{}", self.describe(&error, ": "));
                 let decision = Ruling::new(Verdict::Re, message);
                 Ok(Attempt { facts: Facts { stderr: facts.stderr, ..attempt.facts }, decision })
             }
+            _ if !is_accepted => Ok(attempt),
             // Valgrind may round a `long double` otherwise, so only how the run ended counts.
-            None if matches!(decision.verdict, Verdict::Ac | Verdict::Wa | Verdict::Pe)
+            _ if matches!(decision.verdict, Verdict::Ac | Verdict::Wa | Verdict::Pe)
                 && facts.passed.is_none()
                 && (facts.ending == attempt.facts.ending || facts.ending != Ending::Exited(1)) =>
             {
                 Ok(attempt)
             }
-            None => {
+            _ => {
                 let complaint = tools::complaint(&facts, &limits(self.limits(case)));
                 let failure = Failure::host(format!(
                     "its memory could not be checked: under valgrind it {complaint}"

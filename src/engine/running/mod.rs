@@ -7,6 +7,7 @@ mod explain;
 mod memcheck;
 mod observe;
 mod rank;
+mod second_runs;
 pub mod tools;
 mod transcript;
 mod unit;
@@ -24,6 +25,7 @@ use crate::base::message::Message;
 use crate::base::units::{ByteSize, show_time};
 use crate::base::verdict::Verdict;
 use crate::compile::{Program, Recipe, Remarks};
+use crate::language::diagnosis::crash::SANITIZER_SIGNS;
 use crate::problem::{Data, ExitStatus, Protocol, Test};
 use crate::record::{Evidence, TestResult};
 use crate::sandbox::{self, Addresses, Ending, Facts, Limits, Slot};
@@ -49,6 +51,7 @@ pub struct Runner<'a> {
     suites: Option<unit::Suites>,
     /// Other runs may be going on at the same time.
     is_crowded: bool,
+    repeats: second_runs::Repeats,
 }
 
 /// What a run left to check.
@@ -86,6 +89,7 @@ impl<'a> Runner<'a> {
             checking,
             suites,
             is_crowded: engine.workers > 1,
+            repeats: Default::default(),
         })
     }
 
@@ -319,8 +323,13 @@ impl<'a> Runner<'a> {
                 .crash_sign
                 .iter()
                 .any(|sign| facts.stderr.lines().any(|it| it.starts_with(sign)))
+                || SANITIZER_SIGNS.iter().any(|sign| facts.stderr.contains(sign))
         };
-        match (ranked, facts.exit_code(), case.exit_status) {
+        let wanted = match case.exit_status {
+            ExitStatus::Exactly(0) if self.program.remarks.lacks_status => ExitStatus::Any,
+            stated => stated,
+        };
+        match (ranked, facts.exit_code(), wanted) {
             (None | Some((Verdict::Re, _)), Some(status), ExitStatus::Exactly(wanted @ 1..))
                 if status != i32::from(wanted) =>
             {
@@ -490,6 +499,7 @@ impl<'a> Runner<'a> {
             wall_ms: Some(facts.wall.into()),
             memory_kib: Some(facts.memory.into()),
             was_stopped: facts.ending == Ending::Stopped,
+            was_signalled: verdict == Verdict::Re && matches!(facts.ending, Ending::Signalled(_)),
             visible,
             credit,
             output_hash,

@@ -8,13 +8,15 @@ mod outline;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod uses;
 
 use std::ops::Range;
 
 pub use code::Code;
 pub use outline::Outline;
 use syntax::Quote;
-pub use syntax::Syntax;
+pub use syntax::{Syntax, WordSet};
+pub use uses::{Owner, Uses};
 
 const OPERATORS: [&str; 24] = [
     "<<=", ">>=", "...", "->", "=>", "::", "++", "--", "&&", "||", "==", "!=", "<=", ">=", "+=",

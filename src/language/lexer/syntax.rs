@@ -17,6 +17,14 @@ pub struct Syntax {
     pub imports: WordSet,
     /// The function that starts a program. Without one, it starts at the top of its file.
     pub main: Option<String>,
+    /// Code that draws the random numbers which a problem's `seed` steadies.
+    pub chance: WordSet,
+    /// Code that reads a clock.
+    pub clocks: WordSet,
+    /// Any other code that can make two runs differ, such as a thread.
+    pub disorder: WordSet,
+    /// Code that runs what a string names, where `forbid` cannot see it.
+    pub evaluators: WordSet,
     /// For mutants: each integer type and a narrower one, widest first.
     pub narrower: Vec<Narrowing>,
     /// For mutants: what takes the place of a statement that is dropped.
@@ -76,7 +84,7 @@ impl WordSet {
         self.0.contains(word)
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &str> {
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(String::as_str)
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::naming::{self, Naming};
 use crate::base::finding::{Finding, FindingCode};
 use crate::problem::loader::{self, Loaded, PackageDir};
-use crate::problem::{Package, Test};
+use crate::problem::{Package, Test, arguments};
 
 /// Of the empty file that lies beside a test while the judge saves it.
 pub const UNFINISHED_EXTENSION: &str = "unfinished";
@@ -41,10 +41,9 @@ fn read(problem: &Package, test: &mut Test, path: &Path) -> Loaded<()> {
             test.exit_status = Some(status.map_err(|it| bad(it, "Put only that in the file."))?);
         }
         _ => {
-            let text = loader::read(path)?;
-            let hint = "Write the arguments as you would in a shell, with straight quotes.";
-            let words = shlex::split(&text).filter(|_| !text.contains('\0'));
-            test.program_args = words.ok_or_else(|| bad("a quote is not closed".into(), hint))?;
+            let hint = "Write the arguments as you would in a shell. Inside straight quotes, any character stands for itself.";
+            test.program_args =
+                arguments::split(&loader::read(path)?).map_err(|it| bad(it, hint))?;
         }
     }
     Ok(())

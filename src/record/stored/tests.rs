@@ -87,6 +87,7 @@ prop_compose! {
         SubmissionResult {
 fitting_limits: None,
             student: None,
+            doubt: None,
             scale: Scale::NoMaximum,
             student_message: label.clone(),
             hints: notes.clone(),

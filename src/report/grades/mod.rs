@@ -73,6 +73,9 @@ fn yes_or_empty(is_so: bool) -> Value {
 fn outcomes(row: &Row) -> Vec<String> {
     let reason = |cell: &Cell| match cell.result.verdict {
         None => Some(cell.result.status.meaning()),
+        Some(_) if cell.result.doubt.is_some() => {
+            cell.result.doubt.as_ref().map(|it| it.kind.meaning())
+        }
         Some(verdict @ (Verdict::Je | Verdict::Ce)) => Some(verdict.meaning()),
         Some(_) if cell.result.score.is_none() => Some("the reference fails too"),
         Some(_) => cell.is_cost().then_some("lower is better"),
