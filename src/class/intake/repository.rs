@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Item, Request, names};
 use crate::compile::sources::member::is_among;
 
-const PROJECT_FOLDERS: &str = "src test tests lib libs include app docs doc data bin build out \
+const USUAL_NAMES: &str = "main setup src test tests lib libs include app docs doc data bin build out \
     target gradle scripts utils examples resources";
 
 /// `is_in_class` is set for a folder in the class, where `.git` is proof enough. A teacher may keep
@@ -18,12 +18,17 @@ pub fn is_one_project(items: &[Item], request: &Request, is_in_class: bool) -> b
     is_marked && !holds_students_folders(items, request)
 }
 
-/// Whether the unit tests import something at its top, or it is laid out as Maven's projects are.
+/// Whether it is laid out as Maven's projects are, or the unit tests import much of what is at its
+/// top. A class of one file for each student may hold the teacher's stub too.
 pub fn is_asked_for(items: &[Item], request: &Request) -> bool {
-    items.iter().filter(|it| !it.is_ignored).any(|item| {
-        let is_code = request.config.language_of(item.file_name().as_ref()).is_some();
-        is_code && (item.name.starts_with("src/main/") || is_imported(item.top().0, request))
-    })
+    let is_code =
+        |it: &&Item| !it.is_ignored && request.config.language_of(it.name.as_ref()).is_some();
+    let code = items.iter().filter(is_code);
+    let mut tops: BTreeSet<_> = code.clone().map(|it| it.top().0).collect();
+    tops.retain(|it| !it.contains("test") && !is_among(USUAL_NAMES, names::stem(it)));
+    let imported = tops.iter().filter(|it| is_imported(it, request)).count();
+    imported > 0 && imported * 2 >= tops.len()
+        || code.clone().any(|it| it.name.starts_with("src/main/"))
 }
 
 fn is_imported(top: &str, request: &Request) -> bool {
@@ -46,7 +51,7 @@ fn holds_students_folders(items: &[Item], request: &Request) -> bool {
     let tops: BTreeSet<_> =
         items.iter().filter(is_work).filter(is_folder).map(|it| it.top().0).collect();
     let is_students = |top: &&str| {
-        !is_among(PROJECT_FOLDERS, top)
+        !is_among(USUAL_NAMES, top)
             && !is_package(top)
             && !is_problem(top)
             && !is_imported(top, request)

@@ -1,14 +1,21 @@
-//! Tells whether a file of the teacher's asks for one of the student's by name.
+//! Tells which of a student's files the teacher's ask for by name.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use super::main_file::Folder;
 use super::member::{FolderFile, is_among, is_named_by};
 use super::selection::MAKEFILES;
+use crate::base::text;
+use crate::compile::workspace::left_out;
 
 /// A beginner may call a file after one of these, but a test that imports it means Python's own.
 const STANDARD_MODULES: &str = "calendar collections copy csv datetime decimal doctest fractions \
     functools io itertools json math numbers operator os pytest random re statistics string sys \
     time types typing unittest";
+/// Tools copy a project into these.
+const COPIES: &str = "build dist out bin";
 /// A source with one of these words may import any module whose name it has in a string.
 const IMPORTING_BY_NAME: [&str; 5] =
     ["import_module", "__import__", "run_module", "importorskip", "reload"];
@@ -22,6 +29,79 @@ pub(super) struct Ask {
     /// The folder from which that name leads to it. A class is found anywhere.
     pub base: Option<PathBuf>,
     pub is_import: bool,
+}
+
+impl Folder<'_> {
+    /// It is no copy of a file of the teacher's, no test, and nothing that is left out.
+    pub(super) fn is_own_work(&self, index: usize) -> bool {
+        let (file, Some(problem)) = (self.all[index], self.problem) else { return true };
+        let is_its_test =
+            |it: &FolderFile| it.file_name() == file.file_name() && it.stem() != "__init__";
+        let is_teachers = problem.teachers_files().any(|it| file.name.ends_with(it))
+            || self.tests().any(is_its_test);
+        let is_left_out = problem.removes(&file.name)
+            || file.outline.needs_main && file.outline.imports("junit")
+            || file.stem() != "__init__"
+                && left_out::is_barred(file.file_name().as_ref(), &[], problem);
+        !is_teachers && !is_left_out
+    }
+
+    pub(super) fn asks(&self) -> Vec<Ask> {
+        let module = self.module();
+        let of_file = |index: usize| {
+            let asks =
+                self.supplied.iter().filter_map(|it| it.ask_for(index, self.all[index], &module));
+            asks.max_by_key(|it| (it.is_import, it.name.iter().count()))
+        };
+        let is_binary = |it: &Ask| text::is_machine_code(&self.all[it.file].path);
+        (0..self.all.len())
+            .filter_map(of_file)
+            .filter(|it| self.is_own_work(it.file) && !is_binary(it))
+            .collect()
+    }
+
+    /// One file for each name, and the first rivals that nothing tells apart.
+    pub(super) fn settled(&self, asks: Vec<Ask>, main: Option<usize>) -> (Vec<Ask>, Vec<usize>) {
+        let mut by_name = BTreeMap::<_, Vec<_>>::new();
+        asks.into_iter().for_each(|it| by_name.entry(it.name.clone()).or_default().push(it));
+        let (mut settled, mut undecided) = (Vec::new(), Vec::new());
+        for mut rivals in by_name.into_values() {
+            let file = |it: &Ask| self.all[it.file];
+            let is_in_package = |it: &Ask| {
+                let marker = it.base.iter().map(|base| base.join("__init__.py")).next();
+                it.is_import && self.all.iter().any(|it| Some(&it.name) == marker.as_ref())
+            };
+            narrow(&mut rivals, |it| Some(it.file) == main);
+            narrow(&mut rivals, |it| self.may_be_for_problem(it.file));
+            narrow(&mut rivals, |it| !file(it).is_tryout);
+            narrow(&mut rivals, |it| !self.is_starter(it.file));
+            narrow(&mut rivals, |it| !file(it).folders().any(|it| is_among(COPIES, it)));
+            narrow(&mut rivals, |it| !is_in_package(it));
+            narrow(&mut rivals, |it| self.tests().any(|test| test.sees_package_of(file(it))));
+            let nearness = |it: &Ask| {
+                let beside = main.map_or(Path::new(""), |it| &self.all[it].name);
+                let shared = file(it).name.iter().zip(beside).take_while(|(a, b)| a == b);
+                (Reverse(shared.count()), file(it).name.iter().count())
+            };
+            let Some(first) = rivals.iter().min_by_key(|it| nearness(it)) else { continue };
+            let is_other = |it: &Ask| {
+                it.file != first.file
+                    && !file(it).is_copy_of(file(first))
+                    // The tests use both classes, each in its package.
+                    && (file(it).outline.package == file(first).outline.package
+                        || !self.tests().any(|test| test.sees_package_of(file(it))))
+            };
+            if undecided.is_empty() && rivals.iter().any(is_other) {
+                undecided.extend(rivals.iter().map(|it| it.file));
+            }
+            let is_kept = |it: &&Ask| {
+                it.file == first.file
+                    || file(it).outline.package != file(first).outline.package && !is_other(it)
+            };
+            settled.extend(rivals.iter().filter(is_kept).cloned());
+        }
+        (settled, undecided)
+    }
 }
 
 impl FolderFile {
@@ -96,6 +176,13 @@ impl FolderFile {
 
 pub(super) fn is_standard(module: &str) -> bool {
     is_among(STANDARD_MODULES, module)
+}
+
+/// Keeps those that are preferred, if any is.
+pub(super) fn narrow<T>(all: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
+    if all.len() > 1 && all.iter().any(&is_preferred) {
+        all.retain(is_preferred);
+    }
 }
 
 /// Without `.`, `..` and a leading `/`.

@@ -21,7 +21,7 @@ pub struct Folder<'a> {
     /// The problem's position among those that the files may be for, if there are others.
     pub position: Option<usize>,
     pub(super) problem: Option<&'a Package>,
-    names: &'a Matcher,
+    pub(super) names: &'a Matcher,
 }
 
 /// A main file with notes on how it was chosen, or else the candidates.

@@ -187,10 +187,10 @@ impl FolderFile {
         }
         // Of two classes with one name, each is meant where its package is.
         let is_namesake = |it: &&&Self| it.file_name() == file.file_name();
-        if let Some(namesake) = parts.iter().find(is_namesake) {
-            return namesake.outline.package != file.outline.package
-                && self.outline.words.contains(file.stem())
-                && self.sees_package_of(file);
+        if self.outline.words.contains(file.stem())
+            && let Some(namesake) = parts.iter().find(is_namesake)
+        {
+            return namesake.outline.package != file.outline.package && self.sees_package_of(file);
         }
         let is_missing = |name: &String| {
             self.outline.words.contains(name)

@@ -113,7 +113,7 @@ impl Sources {
         let (config, takes_project) =
             (&builder.config, purpose.problem.filter(|it| it.takes_projects()));
         if let Some(problem) = purpose.problem {
-            sources.leave_out_leftovers(&mut others, problem, purpose.is_trusted, config);
+            sources.leave_out_leftovers(&mut others, problem, config);
         }
         let mut notebooks = Vec::new();
         if let Some(problem) = takes_project {
@@ -136,9 +136,8 @@ impl Sources {
             sources.note_followed_files();
         }
         for file in sources.files.iter_mut().filter(|file| !file.is_supplied) {
-            let is_source = is_one_file
-                && !is_header(&file.name)
-                && (takes_project.is_none() || code.language.is_some());
+            let may_be_other = is_header(&file.name) || takes_project.is_some();
+            let is_source = is_one_file && (code.language.is_some() || !may_be_other);
             file.part = if is_source { Part::Source } else { part_of(builder, &file.name, family) };
             if file.part != Part::Data {
                 sources.notes.extend(file.repair(builder.encoding));
@@ -210,16 +209,13 @@ impl Sources {
         &mut self,
         others: &mut Vec<SourceFile>,
         problem: &Package,
-        is_trusted: bool,
         config: &Config,
     ) {
         let output = problem.running.output_file.as_deref().map(Path::new);
         let is_leftover = |name: &Path| {
             output == Some(name)
                 || problem.removes(name)
-                || !is_trusted
-                    && problem.takes_projects()
-                    && created::is_created(name, problem, config)
+                || created::is_created(name, problem, config)
         };
         others.retain(|it| !is_leftover(&it.name));
         if self.files.len() > 1 {

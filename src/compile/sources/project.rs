@@ -1,20 +1,16 @@
 //! Finds a project in a student's files: what the tests ask for, and the folder to run them in.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::asks::{Ask, is_standard};
+use super::asks::{Ask, is_standard, narrow};
 use super::main_file::{Chosen, Folder};
-use super::member::{FolderFile, is_among};
+use super::member::FolderFile;
 use super::selection::{self, MAKEFILES, Selection};
 use crate::base::text;
 use crate::compile::workspace::left_out;
 use crate::language::config::Config;
 use crate::problem::{Package, maven_module};
-
-/// Tools copy a project into these.
-const COPIES: &str = "build dist out bin";
 
 /// What a project's files need, beyond their own paths, for the tests to find them.
 #[derive(Clone, Default)]
@@ -154,6 +150,7 @@ impl Folder<'_> {
             let is_imported = || parts.iter().any(|&it| all[it].outline.imports(file.stem()));
             !parts.contains(&index)
                 && Some(index) != displaced
+                && !file.is_generated(|name| self.names.exactly(name).is_some())
                 && !selection::is_stale(file, all, &code)
                 && (self.may_be_for_problem(index) || is_named(index) || file.stem() == "__init__")
                 && (!left_out::is_named_as_test(name) || is_imported())
@@ -179,88 +176,17 @@ impl Folder<'_> {
         files.iter().copied().filter(is_suspect).collect()
     }
 
-    fn tests(&self) -> impl Iterator<Item = &FolderFile> {
+    pub(super) fn tests(&self) -> impl Iterator<Item = &FolderFile> {
         self.supplied.iter().filter(|it| it.is_test)
     }
 
-    fn module(&self) -> PathBuf {
+    pub(super) fn module(&self) -> PathBuf {
         self.problem.iter().flat_map(|it| it.workspace.module.split('.')).collect()
     }
 
     /// Whether some test starts the program itself.
     fn is_started(&self) -> bool {
         self.problem.is_some_and(|it| it.tests.iter().any(|test| test.unit.is_none()))
-    }
-
-    /// It is no copy of a file of the teacher's, no test, and nothing that is left out.
-    fn is_own_work(&self, index: usize) -> bool {
-        let (file, Some(problem)) = (self.all[index], self.problem) else { return true };
-        let is_its_test =
-            |it: &FolderFile| it.file_name() == file.file_name() && it.stem() != "__init__";
-        let is_teachers = problem.teachers_files().any(|it| file.name.ends_with(it))
-            || self.tests().any(is_its_test);
-        let is_left_out = problem.removes(&file.name)
-            || file.outline.needs_main && file.outline.imports("junit")
-            || file.stem() != "__init__"
-                && left_out::is_barred(file.file_name().as_ref(), &[], problem);
-        !is_teachers && !is_left_out
-    }
-
-    fn asks(&self) -> Vec<Ask> {
-        let module = self.module();
-        let of_file = |index: usize| {
-            let asks =
-                self.supplied.iter().filter_map(|it| it.ask_for(index, self.all[index], &module));
-            asks.max_by_key(|it| (it.is_import, it.name.iter().count()))
-        };
-        let is_binary = |it: &Ask| text::is_machine_code(&self.all[it.file].path);
-        (0..self.all.len())
-            .filter_map(of_file)
-            .filter(|it| self.is_own_work(it.file) && !is_binary(it))
-            .collect()
-    }
-
-    /// One file for each name, and the first rivals that nothing tells apart.
-    fn settled(&self, asks: Vec<Ask>, main: Option<usize>) -> (Vec<Ask>, Vec<usize>) {
-        let mut by_name = BTreeMap::<_, Vec<_>>::new();
-        asks.into_iter().for_each(|it| by_name.entry(it.name.clone()).or_default().push(it));
-        let (mut settled, mut undecided) = (Vec::new(), Vec::new());
-        for mut rivals in by_name.into_values() {
-            let file = |it: &Ask| self.all[it.file];
-            let is_in_package = |it: &Ask| {
-                let marker = it.base.iter().map(|base| base.join("__init__.py")).next();
-                it.is_import && self.all.iter().any(|it| Some(&it.name) == marker.as_ref())
-            };
-            narrow(&mut rivals, |it| Some(it.file) == main);
-            narrow(&mut rivals, |it| self.may_be_for_problem(it.file));
-            narrow(&mut rivals, |it| !file(it).is_tryout);
-            narrow(&mut rivals, |it| !self.is_starter(it.file));
-            narrow(&mut rivals, |it| !file(it).folders().any(|it| is_among(COPIES, it)));
-            narrow(&mut rivals, |it| !is_in_package(it));
-            narrow(&mut rivals, |it| self.tests().any(|test| test.sees_package_of(file(it))));
-            let nearness = |it: &Ask| {
-                let beside = main.map_or(Path::new(""), |it| &self.all[it].name);
-                let shared = file(it).name.iter().zip(beside).take_while(|(a, b)| a == b);
-                (Reverse(shared.count()), file(it).name.iter().count())
-            };
-            let Some(first) = rivals.iter().min_by_key(|it| nearness(it)) else { continue };
-            let is_other = |it: &Ask| {
-                it.file != first.file
-                    && !file(it).is_copy_of(file(first))
-                    // The tests use both classes, each in its package.
-                    && (file(it).outline.package == file(first).outline.package
-                        || !self.tests().any(|test| test.sees_package_of(file(it))))
-            };
-            if undecided.is_empty() && rivals.iter().any(is_other) {
-                undecided.extend(rivals.iter().map(|it| it.file));
-            }
-            let is_kept = |it: &&Ask| {
-                it.file == first.file
-                    || file(it).outline.package != file(first).outline.package && !is_other(it)
-            };
-            settled.extend(rivals.iter().filter(is_kept).cloned());
-        }
-        (settled, undecided)
     }
 
     /// The name that `file` would get, if the tests ask for the problem's module and it is not there.
@@ -358,11 +284,4 @@ fn shared_folder(folders: &[PathBuf]) -> PathBuf {
         .find(|above| folders.iter().all(|it| it.starts_with(above)))
         .unwrap_or(Path::new(""))
         .into()
-}
-
-/// Keeps those that are preferred, if any is.
-fn narrow<T>(all: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
-    if all.len() > 1 && all.iter().any(&is_preferred) {
-        all.retain(is_preferred);
-    }
 }

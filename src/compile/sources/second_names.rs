@@ -20,7 +20,9 @@ impl Sources {
             let class =
                 (file.part == Part::Source).then(|| file.outline(config.syntax_of(&file.name)));
             let Some(class) = class.and_then(|it| it.public_type) else { continue };
-            let (old, new) = (text::file_name(&file.name), format!("{class}.java"));
+            let extension = file.name.extension().unwrap_or_default().to_ascii_lowercase();
+            let (old, new) =
+                (text::file_name(&file.name), format!("{class}.{}", extension.display()));
             // A second file with the same class keeps its name, so the compiler sees both.
             if self.give_name(index, file.name.with_file_name(&new), false) {
                 let note = format!("{old} was built as {new}, after its public class");

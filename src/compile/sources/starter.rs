@@ -6,6 +6,7 @@ use super::main_file::Folder;
 use super::member::FolderFile;
 use super::{files, notebook, selection};
 use crate::base::text;
+use crate::language::lexer::Outline;
 
 impl Folder<'_> {
     pub(super) fn is_starter(&self, index: usize) -> bool {
@@ -29,12 +30,19 @@ impl Folder<'_> {
             let stub = self.all[index];
             let is_rival = |&other: &usize| {
                 let file = self.all[other];
-                let tries_it_out = file.outline.imports(stub.stem()) && !stub.outline.needs_main;
+                let Outline { words, defined, needs_main, .. } = &file.outline;
+                let tries_it_out = match stub.outline.public_type {
+                    Some(_) => words.contains(stub.stem()) && !defined.contains(stub.stem()),
+                    None => !needs_main && file.outline.imports(stub.stem()),
+                };
+                // A part that names no problem may be of another problem's program.
+                let may_be_work = !words.is_empty()
+                    && (file.starts || self.position.is_none() || !file.problems.is_empty());
                 file.family == stub.family
                     && file.is_source() == stub.is_source()
                     && !parts.contains(&other)
                     && (!file.is_tryout || file.stem() == stub.stem())
-                    && (file.is_version_of(stub) || is_untouched && file.starts && !tries_it_out)
+                    && (file.is_version_of(stub) || is_untouched && may_be_work && !tries_it_out)
                     && self.may_be_for_problem(other)
                     && !self.is_starter(other)
             };
