@@ -20,7 +20,6 @@ pub mod sources;
 mod toolchain;
 pub mod unit;
 mod variation;
-#[allow(dead_code)]
 pub mod workspace;
 
 use std::collections::HashSet;
@@ -253,7 +252,6 @@ impl Recipe {
     }
 
     /// It is empty unless the problem takes projects.
-    #[allow(dead_code)]
     pub fn workspace(&self) -> &Arc<Workspace> {
         static EMPTY: LazyLock<Arc<Workspace>> = LazyLock::new(Arc::default);
         let Form::Sources(job) = &self.form else { return &EMPTY };

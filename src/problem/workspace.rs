@@ -49,10 +49,15 @@ impl Package {
         ends.any(|end| self.workspace.removed.iter().any(|it| it.matches(&end.to_string_lossy())))
     }
 
+    /// The data on disk that its runs are given.
+    pub fn shared_files(&self) -> impl Iterator<Item = &Placed> {
+        self.running.files.iter().chain(&self.workspace.test_resources)
+    }
+
     /// The paths of all the files that it lays over a student's folder.
     pub fn teachers_files(&self) -> impl Iterator<Item = &Path> {
         let graders = self.building.includes.iter().flat_map(|it| &it.files);
-        let placed = graders.chain(&self.running.files).chain(&self.workspace.test_resources);
+        let placed = graders.chain(self.shared_files());
         let tests = self.unit_tests.files.iter().map(|it| Path::new(&it.name));
         placed.map(|it| it.0.as_path()).chain(tests)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Family, Files, Launch, Listing, Tested, files_in, source_file};
 use crate::base::failure::Failure;
@@ -49,7 +49,8 @@ impl Family for Java {
     ) -> Result<Vec<Result<Launch, Failure>>, Failure> {
         let lease = tested.program.and_then(|it| it.lease.as_ref());
         let build = lease.ok_or(Failure::submission("unit tests need Java sources"))?.files();
-        launches(builder, &build, tested.language, &tested.package.unit_tests)
+        let resources = tested.workspace.resource_folders();
+        launches(builder, &build, &resources, tested.language, &tested.package.unit_tests)
     }
 
     fn listing(
@@ -88,6 +89,7 @@ fn annotated(tests: &UnitTests) -> Result<Vec<Listed>, Failure> {
 fn launches(
     builder: &Builder,
     build: &Path,
+    resources: &[PathBuf],
     language: &str,
     tests: &UnitTests,
 ) -> Result<Vec<Result<Launch, Failure>>, Failure> {
@@ -135,7 +137,9 @@ fn launches(
     let has_hidden = tests.files.iter().any(|file| !file.visible);
     let all_tests = if has_hidden { compile_tests(true)? } else { visible_tests.clone() };
 
-    let class_path = class_path(&[DRIVER_FOLDER.as_ref(), TESTS_FOLDER.as_ref(), build])?;
+    let resources = resources.iter().map(PathBuf::as_path);
+    let folders = [DRIVER_FOLDER, TESTS_FOLDER].map(Path::new).into_iter().chain(resources);
+    let class_path = class_path(&Vec::from_iter(folders.chain([build])))?;
     let launch = |(_, file): (usize, &crate::problem::UnitFile)| {
         let compiled = if file.visible { &visible_tests } else { &all_tests };
         let classes = JavaFile::of(&file.text()).classes;

@@ -55,7 +55,7 @@ impl Engine {
         (0..tests.files.len()).for_each(|file| _ = key.add_hash(tests.contents_of(file)));
         key.add_hash(recipe.as_ref().map_or(Ok(workspace.fingerprint()), Recipe::identity)?);
         key.add(&self.builder.framework_stamps(tests)).add_hash(self.language_settings());
-        for (name, path) in &package.running.files {
+        for (name, path) in package.shared_files() {
             key.add(name.as_os_str()).add_file(path)?;
         }
         let list = |_: &_| {

@@ -61,8 +61,7 @@ impl Fingerprints {
 
 fn of_shared_files(problem: &Ready) -> io::Result<blake3::Hash> {
     let mut print = Fingerprint::new(Subject::Files);
-    let package = problem.package();
-    for (name, path) in package.running.files.iter().chain(&package.workspace.test_resources) {
+    for (name, path) in problem.package().shared_files() {
         print.add(name.as_os_str()).add_file(path)?;
     }
     Ok(print.finish())
