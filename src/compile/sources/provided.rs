@@ -87,8 +87,7 @@ impl Sources {
         let helpers = tests.iter().filter(|it| {
             let name = Path::new(&it.name);
             family == "java"
-                && is_code(name)
-                && !it.outline.words.contains("junit")
+                && it.is_provided_class()
                 && !name.ancestors().any(|it| it.ends_with("src/test"))
                 && (it.visible || is_given(name))
         });

@@ -87,7 +87,9 @@ pub fn parts(roots: &[usize], all: &[&FolderFile], supplied: &[FolderFile]) -> V
 /// A program has only one file with each of these.
 fn identity(file: &FolderFile) -> (&Path, Option<&str>) {
     let is_package = ["__init__", "mod"].contains(&file.stem());
-    let name = if is_package { &file.name } else { Path::new(file.file_name()) };
+    // A notebook and a script can be the same module.
+    let own = if file.family.as_deref() == Some("python") { file.stem() } else { file.file_name() };
+    let name = if is_package { &file.name } else { Path::new(own) };
     (name, file.outline.package.as_deref())
 }
 

@@ -76,7 +76,10 @@ fn finding_of(
         let names = text::list(left_out.iter().map(|it| &it.function));
         let message = format!("marked as skipped or as failing, and so not run: {names}");
         FindingCode::UnitTestLeftOut.at(&file.path, message)
-    } else if kept.is_empty() && file.users(&tests.files).next().is_none() {
+    } else if kept.is_empty()
+        && file.users(&tests.files).next().is_none()
+        && !file.is_provided_class()
+    {
         let message = format!("{} finds no test in it", file.framework);
         let finding = FindingCode::UnitTestLeftOut.at(&file.path, message);
         finding.hint("Check the names and annotations of its tests.")

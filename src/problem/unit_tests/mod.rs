@@ -156,6 +156,13 @@ impl UnitFile {
         })
     }
 
+    /// It is Java that has nothing to do with testing, such as an interface for students to implement.
+    pub fn is_provided_class(&self) -> bool {
+        self.name.ends_with(".java")
+            && !self.outline.words.contains("junit")
+            && !self.stem().contains("Test")
+    }
+
     /// Without its folder and its extension.
     pub fn stem(&self) -> &str {
         Path::new(&self.name).file_stem().and_then(|it| it.to_str()).unwrap_or(&self.name)
