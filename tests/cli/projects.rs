@@ -141,7 +141,7 @@ fn a_python_package_keeps_its_folders_wherever_it_lies() {
     let record = grade(&lab, &[]);
     assert_scores(&record, "flat=100 plain=100 src=100 wrapped=100 wrong=0");
     let shown = each(&record["results"][1]["sources"], "name");
-    assert_eq!(shown, ["shop/cart.py", "shop/__init__.py", "shop/setup.py"]);
+    assert_eq!(shown, ["shop/cart.py", "shop/setup.py", "shop/__init__.py"]);
     lab.json(&["run", "class/wrapped", "-p", "p"]).gives(&["AC"]);
 }
 

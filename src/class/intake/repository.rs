@@ -26,16 +26,19 @@ pub fn is_asked_for(items: &[Item], request: &Request) -> bool {
     let code = items.iter().filter(is_code);
     let mut tops: BTreeSet<_> = code.clone().map(|it| it.top().0).collect();
     tops.retain(|it| !it.contains("test") && !is_among(USUAL_NAMES, names::stem(it)));
-    let imported = tops.iter().filter(|it| is_imported(it, request)).count();
+    let imported = tops.iter().filter(|it| is_named_by_tests(it, request)).count();
     imported > 0 && imported * 2 >= tops.len()
         || code.clone().any(|it| it.name.starts_with("src/main/"))
 }
 
-fn is_imported(top: &str, request: &Request) -> bool {
+/// By an import, or by its name in a string.
+fn is_named_by_tests(top: &str, request: &Request) -> bool {
     let packages = request.problems.iter().flat_map(|it| &it.package);
-    let mut modules =
-        packages.flat_map(|it| &it.unit_tests.files).flat_map(|it| &it.outline.modules);
-    modules.any(|it| Path::new(it).starts_with(names::stem(top)))
+    packages.flat_map(|it| &it.unit_tests.files).any(|test| {
+        let mut modules = test.outline.modules.iter();
+        test.outline.quoted.contains(top) && top.contains('.')
+            || modules.any(|it| Path::new(it).starts_with(names::stem(top)))
+    })
 }
 
 fn holds_students_folders(items: &[Item], request: &Request) -> bool {
@@ -54,7 +57,7 @@ fn holds_students_folders(items: &[Item], request: &Request) -> bool {
         !is_among(USUAL_NAMES, top)
             && !is_package(top)
             && !is_problem(top)
-            && !is_imported(top, request)
+            && !is_named_by_tests(top, request)
     };
     tops.into_iter().filter(is_students).count() > 1
 }

@@ -100,9 +100,14 @@ impl Folder<'_> {
             }
         }
         if let Some(ask) = asks.iter_mut().find(|it| Some(it.file) == displaced) {
-            let extension = all[ask.file].name.extension().unwrap_or_default();
+            let is_module = ask.is_import && all[main].family.as_deref() == Some("python");
+            let extension = if is_module {
+                "py".as_ref()
+            } else {
+                all[ask.file].name.extension().unwrap_or_default()
+            };
             fitting.second_name = Some(ask.name.with_extension(extension));
-            (ask.file, ask.base) = (main, None);
+            ask.file = main;
         }
 
         let is_code = |it: &usize| all[*it].family.is_some();
@@ -117,11 +122,12 @@ impl Folder<'_> {
             roots.extend(kin.filter(|&it| self.may_be_for_problem(it) && self.is_own_work(it)));
         }
         let mut parts = selection::parts(&roots, all, &self.supplied);
+        // It stays among the others, so that a copy of these files is read in the same way.
         parts.retain(|&it| Some(it) != displaced);
         let root = self.root(main, &parts, &asks);
         parts.retain(|&it| all[it].name.starts_with(&root));
 
-        let bases = asks.iter().filter(|it| it.is_import && it.base.is_some()).filter_map(|ask| {
+        let bases = asks.iter().filter(|it| it.is_import).filter_map(|ask| {
             let whole = all[ask.file].module_path();
             let base = whole.ancestors().nth(ask.name.iter().count())?;
             Some(base.strip_prefix(&root).ok()?.to_owned())
@@ -149,7 +155,6 @@ impl Folder<'_> {
             let Ok(name) = file.name.strip_prefix(&root) else { return false };
             let is_imported = || parts.iter().any(|&it| all[it].outline.imports(file.stem()));
             !parts.contains(&index)
-                && Some(index) != displaced
                 && !file.is_generated(|name| self.names.exactly(name).is_some())
                 && !selection::is_stale(file, all, &code)
                 && (self.may_be_for_problem(index) || is_named(index) || file.stem() == "__init__")
