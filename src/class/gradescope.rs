@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::Context;
-use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::base::text;
@@ -15,7 +14,7 @@ const LARGEST_FILE: ByteSize = ByteSize::mib(256);
 
 #[derive(Deserialize)]
 pub struct Metadata {
-    created_at: Timestamp,
+    created_at: Moment,
     assignment: Option<Dates>,
     #[serde(default)]
     users: Vec<User>,
@@ -23,7 +22,7 @@ pub struct Metadata {
 
 #[derive(Deserialize)]
 struct Dates {
-    due_date: Option<Timestamp>,
+    due_date: Option<Moment>,
 }
 
 #[derive(Deserialize)]
@@ -44,9 +43,14 @@ impl Metadata {
         let due = self.assignment.as_ref().and_then(|dates| dates.due_date);
         let own = self.users.iter().filter_map(|user| user.assignment.as_ref()?.due_date).max();
         let extension = own.filter(|&own| due.is_some_and(|due| own > due));
-        let delay = extension.or(due).map(|due| self.created_at.duration_since(due).as_secs());
-        student.handed_in = Some(Moment::Exact(self.created_at));
-        student.extension = extension.map(Moment::Exact);
+        let delay = match (self.created_at, extension.or(due)) {
+            (Moment::Exact(time, _), Some(Moment::Exact(due, _))) => {
+                Some(time.duration_since(due).as_secs())
+            }
+            _ => None,
+        };
+        (student.handed_in, student.due, student.extension) =
+            (Some(self.created_at), due, extension);
         student.seconds_late = delay.map(|seconds| seconds.max(0).unsigned_abs());
         student.late = student.seconds_late.is_some_and(|seconds| seconds > 0);
     }

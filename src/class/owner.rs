@@ -3,30 +3,6 @@
 use crate::base::text;
 use crate::record::Student;
 
-/// A learning management system whose downloads and grade sheets are known.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lms {
-    Moodle,
-    Canvas,
-    Blackboard,
-    Brightspace,
-    Sakai,
-    Ilias,
-}
-
-impl Lms {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Moodle => "Moodle",
-            Self::Canvas => "Canvas",
-            Self::Blackboard => "Blackboard",
-            Self::Brightspace => "Brightspace",
-            Self::Sakai => "Sakai",
-            Self::Ilias => "ILIAS",
-        }
-    }
-}
-
 /// A student or a team.
 #[derive(Clone, Debug, Default)]
 pub struct Owner {
@@ -70,6 +46,7 @@ impl Owner {
         }
         own.late |= new.late;
         own.handed_in = own.handed_in.max(new.handed_in);
+        own.unread_time = own.unread_time.take().or(new.unread_time);
         own.team = own.team.take().or(new.team);
         own.moodle_folder = own.moodle_folder.take().or(new.moodle_folder);
         own.notes.extend(new.notes);

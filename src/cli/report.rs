@@ -43,6 +43,7 @@ impl Args {
         let book = graded.book()?;
         if let Some(out) = &out {
             report::folder::save(&graded, &book, out, output::REMARKS)?;
+            report::folder::how_to_upload(&book, out.path()).iter().for_each(|it| output::note(it));
         } else if let [folder] = &self.results[..]
             && folder.is_dir()
             && book.policy.has_effect()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{PolicyFiles, RosterSheet, Similarity, Status};
+use super::{Moment, PolicyFiles, RosterSheet, Similarity, Status};
 
 /// A graded class. It has one result for each student and problem, by student and then by problem.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,12 +58,21 @@ pub struct Student {
     /// When the attempt that counts was handed in, as the download or the roster gives it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handed_in: Option<Moment>,
+    /// That time as it was written, where it has no single reading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread_time: Option<String>,
+    /// The class's due time, where the LMS gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<Moment>,
     /// As a worksheet states it: from the student's own due time, and cut to its two largest units.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seconds_late: Option<u64>,
     /// The student's own due time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extension: Option<Moment>,
+    /// The student may have a due time of their own that cannot be read.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_unread_extension: bool,
     /// The team whose work this is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub team: Option<String>,
@@ -78,14 +87,6 @@ impl Student {
         self.staff_notes.push(note.clone());
         self.notes.push(note);
     }
-}
-
-/// A time as a download or a roster gives it. Most name no zone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Moment {
-    Exact(jiff::Timestamp),
-    Local(jiff::civil::DateTime),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -133,6 +134,8 @@ pub enum Concern {
     NotOnRoster,
     /// The roster lacks the ids that the download has.
     JoinedByName,
+    /// Moodle could give a team's feedback to another student.
+    PagesWithheld,
     /// The work was graded, though the student has not submitted it.
     Draft,
     NoSubmission,
@@ -166,6 +169,7 @@ impl Concern {
             Self::OnHold => Status::OnHold.meaning(),
             Self::NotOnRoster => "not on the roster",
             Self::JoinedByName => "joined by name",
+            Self::PagesWithheld => "feedback left out",
             Self::Draft => "draft",
             Self::NoSubmission => Status::NoSubmission.meaning(),
             Self::ProblemMissing => Status::ProblemMissing.meaning(),

@@ -3,10 +3,44 @@
 use crate::base::order::Order;
 use serde::{Deserialize, Serialize};
 
+/// A learning management system whose downloads and grade sheets are known.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lms {
+    Moodle,
+    Canvas,
+    Blackboard,
+    Brightspace,
+    Sakai,
+    Ilias,
+}
+
+impl Lms {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Moodle => "Moodle",
+            Self::Canvas => "Canvas",
+            Self::Blackboard => "Blackboard",
+            Self::Brightspace => "Brightspace",
+            Self::Sakai => "Sakai",
+            Self::Ilias => "ILIAS",
+        }
+    }
+}
+
 /// A roster as it was given, cut where the grades go.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RosterSheet {
+    /// `None` for a teacher's own list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lms: Option<Lms>,
+    /// Whether a grade may exceed its maximum.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub takes_extra_credit: bool,
+    /// The students' folders that ILIAS wants to see beside the sheet.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<String>,
     /// The name of the encoding to write it in.
     pub encoding: String,
     pub has_byte_order_mark: bool,

@@ -17,7 +17,8 @@ pub fn is_wanted(book: &Gradebook) -> bool {
 pub fn write(book: &Gradebook, out: &mut dyn Write) -> io::Result<()> {
     let mut readers: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for row in &book.rows {
-        if let Some(folder) = &row.student.moodle_folder {
+        let folder = row.student.moodle_folder.as_deref();
+        if let Some(folder) = folder.filter(|it| !book.withheld_pages.contains(it)) {
             readers.entry(importable(folder)).or_default().push(row);
         }
     }

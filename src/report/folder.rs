@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::path::Path;
 
 use super::{feedback, feedback_zip, grades, html, json, upload};
 use crate::base::message::Remarks;
@@ -15,16 +16,18 @@ const FEEDBACK_ZIP: &str = "feedback.zip";
 type Writer = fn(&Gradebook, &mut dyn Write) -> io::Result<()>;
 
 /// The files beside the record, each with its writer if this gradebook has such a file.
-fn drawn_files(book: &Gradebook) -> [(&'static str, Option<Writer>); 5] {
+fn drawn_files(book: &Gradebook) -> [(&'static str, Option<Writer>); 6] {
     let class = book.record.class.as_ref();
     // One shard has too few of the grades to upload.
     let is_whole = book.record.shard.is_none();
     let has_roster = class.is_some_and(|class| class.roster.is_some());
+    let needs_zip = class.and_then(|class| class.roster.as_ref()).is_some_and(upload::needs_zip);
     let when = |is_wanted: bool, writer: Writer| is_wanted.then_some(writer);
     [
         ("grades.csv", when(class.is_some(), grades::csv::write_for_excel)),
         ("grades.xlsx", when(class.is_some(), grades::xlsx::write)),
         (UPLOAD_FILE, when(has_roster && is_whole, upload::write)),
+        (upload::ZIP_FILE, when(needs_zip && is_whole, upload::write_zip)),
         (FEEDBACK_ZIP, when(feedback_zip::is_wanted(book) && is_whole, feedback_zip::write)),
         ("report.html", Some(html::write)),
     ]
@@ -50,8 +53,8 @@ pub fn save(
         _ => Ok(()),
     });
     written.into_iter().collect::<io::Result<()>>()?;
-    for (name, advice) in [(UPLOAD_FILE, "; pass --roster to fill it in again"), (FEEDBACK_ZIP, "")]
-    {
+    let again = "; pass --roster to fill it in again";
+    for (name, advice) in [(UPLOAD_FILE, again), (upload::ZIP_FILE, again), (FEEDBACK_ZIP, "")] {
         if drawn.iter().any(|it| it.0 == name && it.1.is_none())
             && folder.path().join(name).exists()
         {
@@ -59,6 +62,21 @@ pub fn save(
         }
     }
     ledger.settle()
+}
+
+/// What to click in the LMS, for the files that [`save`] wrote into `folder`.
+pub fn how_to_upload(book: &Gradebook, folder: &Path) -> Vec<String> {
+    let sheet = book.record.class.as_ref().and_then(|class| class.roster.as_ref());
+    let grades = sheet.filter(|_| !book.upload.is_empty());
+    let pages = feedback_zip::is_wanted(book).then(|| {
+        format!(
+            "to return the feedback pages, choose \"Upload multiple feedback files in a zip\" in \
+             Moodle, and give it {}",
+            folder.join(FEEDBACK_ZIP).display()
+        )
+    });
+    let all = grades.and_then(|it| upload::advice(it, folder)).into_iter().chain(pages);
+    all.filter(|_| book.record.shard.is_none()).collect()
 }
 
 /// Copies the files that someone edited, or all of them if grades of `earlier` would be dropped.

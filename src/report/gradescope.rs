@@ -100,7 +100,7 @@ impl Document {
         let nobody = Student::default();
         let of_a_run = Row::as_judged(&nobody, &book.record.results);
         let row = book.rows.first().unwrap_or(&of_a_run);
-        let (total, reason) = match row.exported_total(false) {
+        let (total, reason) = match row.export().total {
             Ok(total) => (total, "not all of the work could be graded".to_owned()),
             Err(reason) => (None, inert::document(&reason)),
         };

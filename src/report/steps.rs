@@ -87,8 +87,11 @@ pub fn lateness(lateness: Lateness) -> String {
     match lateness {
         Lateness::OnTime => "on time".to_owned(),
         Lateness::Days(days) => format!("{} late", count(days as usize, "day")),
+        Lateness::PastCutoff(days) => {
+            format!("{} late, past the cutoff", count(days as usize, "day"))
+        }
         Lateness::ByUnknownAmount => "late".to_owned(),
-        Lateness::Undecidable => "perhaps late".to_owned(),
+        Lateness::Undecidable(_) => "perhaps late".to_owned(),
     }
 }
 

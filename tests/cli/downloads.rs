@@ -105,8 +105,8 @@ fn brightspaces_newest_attempt_counts_under_a_pattern_too() {
         ("1001-77 - Student One - Mar 9, 2026 904 PM/add.sh", SUB),
         ("1001-77 - Student One - Mar 10, 2026 815 AM/add.sh", ADD),
         ("1002-77 - Student Two - 9 March 2026 2110 - add.sh", ADD),
-        ("1003-77 - Student Three - 9 maalis 2026 2110/add.sh", SUB),
-        ("1003-77 - Student Three - 8 huhti 2026 2110/add.sh", ADD),
+        ("1003-77 - Student Three - 9 Mawrth 2026 2110/add.sh", SUB),
+        ("1003-77 - Student Three - 8 Ebrill 2026 2110/add.sh", ADD),
     ]);
     for pattern in [&[][..], &["--pattern", "{student}-* - {name} - *"]] {
         let outcome = grade(&files, &[ONLY_ADD, pattern].concat());
@@ -158,6 +158,7 @@ fn only_what_was_handed_in_to_sakai_counts() {
             "Lab,{scale}_GRADE_TYPE\n\nId. visible,Id.,Apellido,Nombre,nota,Fecha,Tarde\n7,s1,One,A,{grade},,\n"
         )
     };
+    files.write("assignment.toml", "out_of = 100");
     assert_eq!(upload_of(&files, sheet("SCORE", "")), sheet("SCORE", "100"));
     with_roster(&files, sheet("LETTER", ""), ONLY_ADD).exits(2).says("not graded in points");
 }
@@ -188,6 +189,7 @@ fn ilias_marks_late_files_and_numbers_repeated_ones() {
     let status = |update, mark| {
         format!("update;usr_id;login;status;mark\n{update};301;s1;notgraded;{mark}\n")
     };
+    files.write("assignment.toml", "out_of = 100");
     assert_eq!(upload_of(&files, status(0, "")), status(1, "100"));
 }
 
@@ -222,6 +224,7 @@ fn the_roster_tells_where_an_id_ends_and_its_attempt_starts() {
 #[test]
 fn a_sheet_is_read_after_a_spreadsheet_has_rearranged_it() {
     let files = class(&[("s1/add.sh", ADD), ("11/add.sh", ADD)]);
+    files.write("assignment.toml", "out_of = 100");
     for sheet in [
         "Lab,SCORE_GRADE_TYPE\nMy copy,,,,,\nLate submission,grade,ID,Display ID,Last Name\nLate,{},s1,s1,One\n",
         "Nombre,Id,Estado,Nota,Máximo\nOne,Participante11,Enviado – 1 hora después,{},100\n",

@@ -111,7 +111,7 @@ fn an_extension_or_an_override_is_the_students_own_due_time() {
 fn a_list_of_logins_with_maxima_is_no_worksheet() {
     let files = class(&[("s1/add.sh", ADD)]);
     let list = |grade| format!("id,name,section,grade,out of\ns1,One,A,{grade},10\n");
-    assert_eq!(upload_of(&files, list("")), list("100"));
+    assert_eq!(upload_of(&files, list("")), list("10"));
 }
 
 fn team_class() -> Workspace {

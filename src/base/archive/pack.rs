@@ -30,6 +30,10 @@ impl Packer {
         Ok(&mut self.0)
     }
 
+    pub fn add_empty_folder(&mut self, name: &str) -> io::Result<()> {
+        Ok(self.0.add_directory(name, options().compression_level(None))?)
+    }
+
     pub fn add_file(&mut self, name: &str, path: &Path) -> io::Result<()> {
         let mut file = File::open(path)?;
         let metadata = file.metadata()?;

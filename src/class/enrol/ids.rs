@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::{Download, Link, sole_pairs};
 use crate::base::order::Order;
-use crate::class::owner::Lms;
 use crate::class::roster::{Roster, loose_id};
+use crate::record::Lms;
 
 /// A link for each entry, and the column of ids that the class goes by. That column is tried first,
 /// as one student's number may be another's login. Exact ids go before looser matches.

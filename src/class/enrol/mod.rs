@@ -12,10 +12,10 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::ensure;
 
-use super::owner::{Lms, Owner};
+use super::owner::Owner;
 use super::roster::{Entry, Progress, Roster, loose_id};
 use crate::base::text;
-use crate::record::{Attention, Concern, RosterSheet, Status, Student};
+use crate::record::{Attention, Concern, Lms, RosterSheet, Status, Student};
 
 /// What the class's files say, before any is opened.
 pub struct Download<'a> {
@@ -73,7 +73,22 @@ pub fn join(download: &Download, roster: Option<&Roster>) -> anyhow::Result<Enro
     };
     doubts::suspect_strays(download.strays, &mut enrolment.students);
     note_lookalikes(&mut enrolment.students);
+    if roster.is_none_or(|it| it.lms != Some(Lms::Moodle)) {
+        withhold_team_pages(&mut enrolment);
+    }
     Ok(enrolment)
+}
+
+/// Only Moodle's worksheet tells whether a team's number is also that of a participant, to whom
+/// Moodle could give the team's feedback.
+fn withhold_team_pages(enrolment: &mut Enrolment) {
+    let students = enrolment.students.iter_mut().map(|it| &mut it.student);
+    let in_teams = students.filter(|it| it.team.is_some() || names::looks_like_team(&it.name));
+    if in_teams.filter_map(|student| student.moodle_folder.take()).count() > 0 {
+        let message = "feedback.zip has no pages for teams, since Moodle could give one to another \
+                       student. Pass the grading worksheet as --roster";
+        enrolment.attention.push(Attention::new(Concern::PagesWithheld, message));
+    }
 }
 
 fn as_owner(download: &Download, index: usize) -> Enrolled {
@@ -184,9 +199,13 @@ fn add_row(student: &mut Student, entry: &Entry, has_work: bool) {
         }
     }
     let standing = &entry.standing;
-    student.extension = standing.due;
+    (student.extension, student.has_unread_extension) = (standing.due, standing.has_unread_due);
     if has_work {
-        student.handed_in = student.handed_in.or(standing.handed_in);
+        // Students can set some times of a download, but none of the roster's.
+        if standing.handed_in.is_some() || standing.unread_time.is_some() {
+            student.handed_in = standing.handed_in;
+            student.unread_time.clone_from(&standing.unread_time);
+        }
         student.late |= standing.is_past_due;
         student.seconds_late = standing.seconds_late;
     }

@@ -4,8 +4,9 @@
 use std::collections::HashSet;
 
 use super::{Download, Link, sole_pairs};
-use crate::class::owner::{Lms, is_same_name, sorted_words, words};
+use crate::class::owner::{is_same_name, sorted_words, words};
 use crate::class::roster::{self, Entry, Roster};
+use crate::record::Lms;
 
 const TEAM_WORDS: [&str; 8] =
     ["team", "group", "grup", "equip", "équipe", "groep", "팀", "グループ"];
@@ -21,15 +22,24 @@ pub fn check(download: &Download, roster: &Roster, links: &mut [Link]) {
     }
     // ILIAS spells names in ASCII.
     let is_systems_own = roster.lms == download.lms && download.lms != Some(Lms::Ilias);
+    // Work whose ids a pattern picked out has no label.
+    let is_named_by_canvas =
+        is_systems_own && download.lms == Some(Lms::Canvas) && download.has_own_ids;
     let likeness = |(entry, link): (&Entry, &Link)| match link.work().map(|it| download.owners[it])
     {
-        Some(owner) if owner.student.team.is_none() => compare(&owner.label, entry, is_systems_own),
+        Some(owner) if owner.student.team.is_none() => {
+            compare(&owner.label, entry, is_systems_own, is_named_by_canvas)
+        }
         _ => Likeness::Same,
     };
     let all: Vec<_> = roster.entries.iter().zip(&*links).map(likeness).collect();
     // Where some work is a team's, a team called `Kim` is not the student `Kim Min`.
+    let linked = || all.iter().zip(&*links).filter(|it| it.1.work().is_some()).map(|it| *it.0);
+    let is_unproven = is_systems_own
+        && !linked().any(|it| it == Likeness::Same)
+        && (download.owners.len() == 1 || linked().count() < download.owners.len());
     let is_strict = is_systems_own && download.lms == Some(Lms::Canvas)
-        || download.lms == Some(Lms::Moodle) && all.contains(&Likeness::Other);
+        || download.lms == Some(Lms::Moodle) && (all.contains(&Likeness::Other) || is_unproven);
     for (link, likeness) in links.iter_mut().zip(all) {
         if let Link::Own(owner) = *link
             && (likeness == Likeness::Other || is_strict && likeness == Likeness::Part)
@@ -50,7 +60,7 @@ enum Likeness {
 
 /// Where the system wrote both names, they have the same words. A teacher's own list may have a
 /// short form, or another script.
-fn compare(label: &str, entry: &Entry, is_systems_own: bool) -> Likeness {
+fn compare(label: &str, entry: &Entry, is_systems_own: bool, is_named_by_canvas: bool) -> Likeness {
     let (name, label_words) = (&entry.name, words(label));
     let (squashed, parts) = (label_words.concat(), words(name));
     let is_garbled = |text: &str| text.contains(['\u{fffd}', '?']);
@@ -62,7 +72,8 @@ fn compare(label: &str, entry: &Entry, is_systems_own: bool) -> Likeness {
     let has_latin = |text: &str| text.contains(|c: char| c.is_ascii_alphabetic());
     let is_in_label = |part: &String| squashed.contains(part);
     let mut telling = parts.iter().filter(|it| it.len() > 2 && !it.contains(char::is_numeric));
-    if squashed.is_empty()
+    // Older versions of Canvas leave nothing of a team's name in another script.
+    if squashed.is_empty() && !(is_named_by_canvas && has_latin(name))
         || is_garbled(label)
         || is_garbled(name)
         || roster::is_participant_word(label)

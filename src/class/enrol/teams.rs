@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use anyhow::bail;
 
 use super::{Download, Link, names, sole_pairs};
-use crate::class::owner::{Lms, Owner, is_same_name, words};
+use crate::class::owner::{Owner, is_same_name, words};
 use crate::class::roster::{Entry, Roster};
+use crate::record::Lms;
 
 pub struct Teams {
     /// For each entry, the team whose work it was given.
@@ -87,6 +88,9 @@ fn team_column<'a>(
     for &column in roster.team_columns.iter().chain(untitled) {
         let mut named = owners_by_cell(download, roster, column);
         let is_titled = roster.team_columns.contains(&column);
+        if download.lms == Some(Lms::Canvas) {
+            named.extend(by_senders(download, roster, links, column));
+        }
         let is_in_another =
             |(entry, owner): &(&Entry, usize)| named.get(entry.cell(column)) != Some(owner);
         if is_titled
@@ -112,6 +116,21 @@ fn team_column<'a>(
         }
     }
     Ok(best)
+}
+
+/// Canvas leaves the same of `Team 1.1` as of `Team 11`, but the id beside it is a member's.
+fn by_senders<'a>(
+    download: &Download,
+    roster: &'a Roster,
+    links: &[Link],
+    column: usize,
+) -> Vec<(&'a str, usize)> {
+    let sent = roster.entries.iter().zip(links).filter_map(|(entry, link)| {
+        let (Link::Clash(owner), team) = (*link, entry.cell(column)) else { return None };
+        (!team.is_empty() && is_same_name(&download.owners[owner].label, team))
+            .then_some((team, owner))
+    });
+    sent.collect()
 }
 
 fn name_of(owner: &Owner) -> &str {

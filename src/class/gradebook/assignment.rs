@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::SignedDuration;
-use jiff::civil::DateTime;
-use jiff::fmt::temporal::Pieces;
-use jiff::tz::Offset;
+use jiff::tz::TimeZone;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Value};
@@ -13,6 +11,7 @@ use toml::{Spanned, Value};
 use super::Mistake;
 use crate::base::order::Order;
 use crate::base::text;
+use crate::record::Moment;
 
 const MOST_POINTS: f64 = 1e9;
 
@@ -20,27 +19,39 @@ const MOST_POINTS: f64 = 1e9;
 #[serde(default, deny_unknown_fields)]
 pub struct Assignment {
     pub title: Option<String>,
-    pub due: Option<Due>,
+    #[serde(deserialize_with = "due")]
+    pub due: Option<Moment>,
+    /// For times with no offset, and for where a late day ends.
+    #[serde(deserialize_with = "time_zone")]
+    pub time_zone: Option<TimeZone>,
+    /// The LMS's maximum, where its sheet states none.
+    #[serde(deserialize_with = "out_of")]
+    pub out_of: Option<f64>,
     pub late: LateRule,
     /// In the file's order.
     #[serde(deserialize_with = "manual_columns")]
     pub manual: Vec<ManualColumn>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Due {
-    pub clock: DateTime,
-    /// Without it, only times that have no zone either can be compared with this one.
-    pub offset: Option<Offset>,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LateRule {
-    #[serde(deserialize_with = "grace")]
+    #[serde(deserialize_with = "length")]
     pub grace: SignedDuration,
     #[serde(deserialize_with = "percent")]
     pub percent_per_day: f64,
+    /// A cap on the sum of the days' percentages.
+    #[serde(deserialize_with = "most_percent")]
+    pub most_percent: Option<f64>,
+    /// Later work scores nothing.
+    #[serde(deserialize_with = "cutoff")]
+    pub cutoff: Option<SignedDuration>,
+}
+
+impl LateRule {
+    pub fn has_penalty(&self) -> bool {
+        self.percent_per_day > 0.0 || self.cutoff.is_some()
+    }
 }
 
 /// A column that only people fill in.
@@ -64,24 +75,46 @@ fn typed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error>
     })
 }
 
-impl<'de> Deserialize<'de> for Due {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = typed(deserializer)?;
-        // A date alone could mean the start of that day or its end.
-        let due = Pieces::parse(&text).ok().and_then(|pieces| {
-            let clock = pieces.date().to_datetime(pieces.time()?);
-            Some(Self { clock, offset: pieces.to_numeric_offset() })
-        });
-        due.ok_or_else(|| {
-            D::Error::custom(format!(
-                "`{text}` is not a date with a time of day; write due = 2026-03-09T23:59:00+09:00, \
-                 with your own offset from UTC"
-            ))
-        })
-    }
+fn due<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Moment>, D::Error> {
+    let text = typed(deserializer)?;
+    // A date alone could mean the start of that day or its end.
+    Moment::from_iso(&text).map(Some).ok_or_else(|| {
+        D::Error::custom(format!(
+            "`{text}` is not a date with a time of day; write due = 2026-03-09T23:59:00+09:00, \
+             with your own offset from UTC"
+        ))
+    })
 }
 
-fn grace<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SignedDuration, D::Error> {
+fn time_zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<TimeZone>, D::Error> {
+    let text = typed(deserializer)?;
+    // The database's `EST` has no summer time, which nobody who types it means.
+    let zone = TimeZone::get(&text.replace(' ', "_")).ok();
+    let is_place = text.contains('/') || text.eq_ignore_ascii_case("UTC");
+    zone.filter(|it| is_place && !it.is_unknown()).map(Some).ok_or_else(|| {
+        D::Error::custom(format!(
+            "`{text}` is not the name of a time zone; write its region and city, as in \
+             \"America/New_York\""
+        ))
+    })
+}
+
+fn out_of<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    let text = typed(deserializer)?;
+    text.parse().ok().filter(|&it| it > 0.0 && it <= MOST_POINTS).map(Some).ok_or_else(|| {
+        D::Error::custom(format!("`{text}` is not a maximum grade; write it as in out_of = 10"))
+    })
+}
+
+fn most_percent<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    percent(deserializer).map(Some)
+}
+
+fn cutoff<'de, D: Deserializer<'de>>(from: D) -> Result<Option<SignedDuration>, D::Error> {
+    length(from).map(Some)
+}
+
+fn length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SignedDuration, D::Error> {
     let text = typed(deserializer)?;
     let span = if text == "0" { Ok(jiff::Span::new()) } else { text.to_lowercase().parse() };
     let days_of_24_hours = jiff::SpanRelativeTo::days_are_24_hours();
@@ -121,9 +154,12 @@ fn manual_columns<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<ManualColumn
     let columns = columns.into_iter().map(|(name, worth)| {
         let name = text::composed(name.trim());
         // TOML puts a key that is added at the end of the file into its last table.
-        if ["", "grace", "percent_per_day"].contains(&name.as_str()) {
+        if ["", "grace", "percent_per_day", "most_percent", "cutoff"].contains(&name.as_str()) {
             let message = format!("`{name}` cannot be a manual column; late rules go under [late]");
             return Err(D::Error::custom(message));
+        }
+        if name == "out_of" {
+            return Err(D::Error::custom("`out_of` cannot be a manual column; move it to the top"));
         }
         Ok(ManualColumn { name, worth: worth.into_inner().0 })
     });

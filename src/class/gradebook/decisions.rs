@@ -5,6 +5,8 @@ use anyhow::{Context, bail, ensure};
 use crate::base::sheet::{self, MOST_TITLE_ROWS, Row, Sheet, Table, is_number, key, unguarded};
 use crate::base::text;
 use crate::class::attention::DECISIONS_HEADER;
+use crate::class::moment;
+use crate::record::Moment;
 
 /// How alike a title and a known one are when the first is probably a slip for the second.
 const MISSPELT: f64 = 0.75;
@@ -21,6 +23,8 @@ pub struct Decision {
     pub score: Option<f64>,
     pub adjust: Option<f64>,
     pub days_late: Option<u32>,
+    /// An extension.
+    pub due: Option<Moment>,
     pub file: Option<String>,
     pub comment: Option<String>,
     /// The hash of the work that the decision was about.
@@ -48,18 +52,20 @@ enum Column {
     Score,
     Adjust,
     DaysLate,
+    Due,
     File,
     Comment,
     Work,
 }
 
 /// The first title of each is its own name.
-const TITLES: [(Column, &[&str]); 8] = [
+const TITLES: [(Column, &[&str]); 9] = [
     (Column::Student, &["student", "student_id", "id", "identifier"]),
     (Column::Problem, &["problem"]),
     (Column::Score, &["score"]),
     (Column::Adjust, &["adjust", "adjustment"]),
     (Column::DaysLate, &["days_late", "late_days"]),
+    (Column::Due, &["due", "due_date"]),
     (Column::File, &["file", "file_name"]),
     (Column::Comment, &["comment", "comments"]),
     (Column::Work, &["work"]),
@@ -152,6 +158,17 @@ impl Decisions {
     }
 }
 
+fn due(written: &str) -> anyhow::Result<Moment> {
+    moment::parse(written).with_context(|| {
+        let fault = match moment::readings(written).len() {
+            0 => "cannot be read",
+            _ if written.contains(':') => "could mean two days",
+            _ => "has no time of day",
+        };
+        format!("`due` is `{written}`, which {fault}. Write it as in 2026-03-12 23:59")
+    })
+}
+
 /// One for each cell of the header.
 fn columns(header: &Row) -> anyhow::Result<Vec<Option<Column>>> {
     let keys: Vec<_> = header.values().map(key).collect();
@@ -227,6 +244,7 @@ impl Layout<'_> {
             score: number(Column::Score, "score", 0.0)?,
             adjust: number(Column::Adjust, "adjust", f64::MIN)?,
             days_late: number(Column::DaysLate, "days_late", 0.0)?.map(|days| days.ceil() as u32),
+            due: text(Column::Due).as_deref().map(due).transpose()?,
             file: text(Column::File),
             comment: comment.map(|it| it.replace("\r\n", "\n").replace('\r', "\n")),
             work: text(Column::Work),

@@ -1,8 +1,10 @@
-//! How late a hand-in is.
+//! How late a hand-in is, and what that costs.
 
 use jiff::SignedDuration;
 
 use super::Assignment;
+use super::clock::Delay;
+use crate::class::moment;
 use crate::record::{Moment, Student};
 
 const SECONDS_IN_A_DAY: u64 = 86_400;
@@ -12,60 +14,170 @@ pub enum Lateness {
     OnTime,
     /// At least one.
     Days(u32),
+    /// So many days that it scores nothing.
+    PastCutoff(u32),
     /// Marked as late, with nothing to say by how much.
     ByUnknownAmount,
-    /// Its time has a zone and its due time has none, so the two cannot be compared.
-    Undecidable,
+    Undecidable(Doubt),
 }
 
-impl Lateness {
-    pub(super) fn of_days(days: u32) -> Self {
-        if days == 0 { Self::OnTime } else { Self::Days(days) }
-    }
+/// Why it is not known whether work is late.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Doubt {
+    /// Its time has a zone and its due time has none, so the two cannot be compared.
+    NoZone,
+    /// Its time cannot be read, or has meanings that differ in lateness.
+    UnclearTime,
+    /// Other work has a time, and this has none.
+    NoTime,
+}
 
-    /// The teacher's own due time outranks what the LMS says.
-    pub fn of(student: &Student, assignment: &Assignment) -> Self {
-        let offset = assignment.due.and_then(|due| due.offset);
-        let due = student.extension.or(assignment.due.map(|due| Moment::Local(due.clock)));
-        let measured = student.handed_in.zip(due).map(|times| {
-            let clock = |time| match time {
-                Moment::Local(clock) => Some(clock),
-                Moment::Exact(instant) => offset.map(|offset| offset.to_datetime(instant)),
-            };
-            match times {
-                (Moment::Exact(time), Moment::Exact(due)) => Some(time.duration_since(due)),
-                (time, due) => Some(clock(time)?.duration_since(clock(due)?)),
-            }
-        });
-        let stated = student.seconds_late.map(|it| i64::try_from(it).unwrap_or(i64::MAX));
-        match measured.flatten().or(stated.map(SignedDuration::from_secs)) {
-            Some(delay) if delay <= assignment.late.grace => Self::OnTime,
-            Some(delay) => {
-                let seconds = delay.as_secs().unsigned_abs() + u64::from(delay.subsec_nanos() > 0);
-                Self::of_days(seconds.div_ceil(SECONDS_IN_A_DAY).try_into().unwrap_or(u32::MAX))
-            }
-            None if student.late => Self::ByUnknownAmount,
-            None if measured.is_some() => Self::Undecidable,
-            None => Self::OnTime,
+/// All that decides how late one student's work is, except for `days_late`.
+#[derive(Clone, Copy)]
+pub struct Deadline<'a> {
+    pub assignment: &'a Assignment,
+    pub student: &'a Student,
+    /// The `due` of a decision.
+    pub granted: Option<Moment>,
+    /// Whether work with no time is in doubt.
+    pub expects_time: bool,
+}
+
+impl Deadline<'_> {
+    /// That of the time that the download or the roster gives.
+    pub fn lateness(self) -> Lateness {
+        let Student { handed_in, unread_time, .. } = self.student;
+        match (handed_in, unread_time) {
+            (Some(time), _) => self.of_readings(Some(&[*time])),
+            (None, Some(written)) => self.of_readings(Some(&moment::readings(written))),
+            (None, None) => self.of_readings(None),
         }
     }
 
+    /// The teacher's own due time outranks what the LMS says, and an extension only ever helps.
+    fn of_readings(self, readings: Option<&[Moment]>) -> Lateness {
+        let Self { assignment, student, granted, .. } = self;
+        let stated = match student.seconds_late {
+            Some(seconds) => {
+                let length = SignedDuration::from_secs(seconds.try_into().unwrap_or(i64::MAX));
+                Lateness::of_delay(Delay::of_length(length), assignment)
+            }
+            None if student.late => Lateness::ByUnknownAmount,
+            None => Lateness::OnTime,
+        };
+        let Some(readings) = readings else {
+            return match stated {
+                Lateness::OnTime if student.seconds_late.is_some() => stated,
+                Lateness::OnTime if self.expects_time => Lateness::Undecidable(Doubt::NoTime),
+                // What is stated was measured from another due time than the one granted.
+                _ if stated.is_late() && granted.is_some() => Lateness::ByUnknownAmount,
+                _ => stated,
+            };
+        };
+        let after = |due: Moment| {
+            let delays = readings.iter().flat_map(|&time| Delay::between(due, time, assignment));
+            let each: Vec<_> = delays.map(|it| Lateness::of_delay(it, assignment)).collect();
+            match each.first() {
+                Some(&first) if each.iter().all(|&it| it == first) => first,
+                None if !readings.is_empty() => Lateness::Undecidable(Doubt::NoZone),
+                _ => Lateness::Undecidable(Doubt::UnclearTime),
+            }
+        };
+        let by_class = match (assignment.due.or(student.due).map(after), student.due) {
+            // A due time with no zone says less than the LMS's own.
+            (Some(Lateness::Undecidable(Doubt::NoZone)), Some(due)) => after(due),
+            (measured, _) => measured.unwrap_or(stated),
+        };
+        // The LMS measures from the extension, so its word serves where a time cannot be read.
+        let by_extension = match student.extension.map(after) {
+            Some(Lateness::Undecidable(_)) => Some(stated),
+            measured => measured.or(student.has_unread_extension.then_some(stated)),
+        };
+        let by_lms = match by_extension {
+            Some(own) if assignment.due.or(student.due).is_none() => own,
+            own => own.map_or(by_class, |own| by_class.or_less(own)),
+        };
+        match granted.map(after) {
+            Some(own) if by_lms == Lateness::ByUnknownAmount => own,
+            own => own.map_or(by_lms, |own| by_lms.or_less(own)),
+        }
+    }
+}
+
+fn days_begun(length: SignedDuration) -> u32 {
+    let seconds = length.as_secs().max(0).unsigned_abs() + u64::from(length.subsec_nanos() > 0);
+    seconds.div_ceil(SECONDS_IN_A_DAY).try_into().unwrap_or(u32::MAX)
+}
+
+impl Assignment {
+    /// The most days that work can be late and still score.
+    pub fn last_late_day(&self) -> Option<u32> {
+        self.late.cutoff.map(days_begun)
+    }
+}
+
+impl Lateness {
+    pub(super) fn of_days(days: u32, assignment: &Assignment) -> Self {
+        match days {
+            0 => Self::OnTime,
+            _ if assignment.last_late_day().is_some_and(|it| days > it) => Self::PastCutoff(days),
+            _ => Self::Days(days),
+        }
+    }
+
+    fn of_delay(delay: Delay, assignment: &Assignment) -> Self {
+        let (rule, days) = (assignment.late, days_begun(delay.on_the_clock).max(1));
+        match rule.cutoff {
+            _ if delay.elapsed <= rule.grace => Self::OnTime,
+            Some(cutoff) if cutoff.is_zero() || delay.on_the_clock > cutoff => {
+                Self::PastCutoff(days)
+            }
+            _ => Self::Days(days),
+        }
+    }
+
+    /// By whichever of two due times is the later.
+    fn or_less(self, other: Self) -> Self {
+        let rank = |it: Self| match it {
+            Self::OnTime => (0, 0),
+            // The one that is not known may be the lesser.
+            Self::Undecidable(_) | Self::ByUnknownAmount => (1, 0),
+            Self::Days(days) => (2, days),
+            Self::PastCutoff(days) => (3, days),
+        };
+        if rank(other) < rank(self) { other } else { self }
+    }
+
     pub fn is_late(self) -> bool {
-        matches!(self, Self::Days(_) | Self::ByUnknownAmount)
+        !matches!(self, Self::OnTime | Self::Undecidable(_))
     }
 
     /// `None` where that is not known.
     pub fn days(self) -> Option<u32> {
         match self {
             Self::OnTime => Some(0),
-            Self::Days(days) => Some(days),
-            Self::ByUnknownAmount | Self::Undecidable => None,
+            Self::Days(days) | Self::PastCutoff(days) => Some(days),
+            Self::ByUnknownAmount | Self::Undecidable(_) => None,
         }
     }
 
     /// The percentage that it costs, if that is known.
     pub fn percent(self, assignment: &Assignment) -> Option<f64> {
-        let rate = assignment.late.percent_per_day;
-        if rate == 0.0 { Some(0.0) } else { Some((f64::from(self.days()?) * rate).min(100.0)) }
+        let rule = assignment.late;
+        let of_days = |days| Self::of_days(days, assignment).percent(assignment);
+        match self {
+            _ if !rule.has_penalty() => Some(0.0),
+            Self::OnTime => Some(0.0),
+            Self::Days(days) => {
+                let percent = f64::from(days) * rule.percent_per_day;
+                Some(percent.min(rule.most_percent.unwrap_or(100.0)))
+            }
+            Self::PastCutoff(_) => Some(100.0),
+            // Under a flat penalty, the amount does not matter.
+            Self::ByUnknownAmount if rule.grace.is_zero() && of_days(1) == of_days(u32::MAX) => {
+                of_days(1)
+            }
+            Self::ByUnknownAmount | Self::Undecidable(_) => None,
+        }
     }
 }

@@ -2,15 +2,17 @@
 //! reads no file and no clock, and every report on a class takes its scores and totals from here.
 
 mod assignment;
+mod clock;
 mod decisions;
 mod lateness;
+mod moodle_pages;
 mod notices;
 mod policy;
 mod rounding;
 mod row;
 #[cfg(test)]
 mod tests;
-mod upload;
+pub mod upload;
 mod work;
 
 use std::collections::{HashMap, HashSet};
@@ -21,7 +23,7 @@ use crate::base::verdict::Verdict;
 use crate::record::{Attention, Concern, Record, Scale, Student, SubmissionResult};
 pub use assignment::Assignment;
 pub use decisions::{Decision, Decisions};
-pub use lateness::Lateness;
+pub use lateness::{Deadline, Doubt, Lateness};
 use policy::Matched;
 pub use policy::{Misfit, Mistake, Policy};
 pub use rounding::rounded;
@@ -39,6 +41,8 @@ pub struct Gradebook<'a> {
     pub rows: Vec<Row<'a>>,
     /// By student, the grade for the roster. A student who has none keeps the cell as it was.
     pub upload: HashMap<&'a str, f64>,
+    /// The Moodle folders whose feedback could reach another student.
+    pub withheld_pages: HashSet<&'a str>,
     /// What is still open, most pressing first.
     pub attention: Vec<Attention>,
     /// The record's items that a decision has answered. They return if it is withdrawn.
@@ -58,12 +62,15 @@ impl<'a> Gradebook<'a> {
     }
 
     fn with(record: &'a Record, policy: &'a Policy, mut matched: Matched<'a>) -> Self {
-        let students = students(record);
+        let (students, assignment) = (students(record), &policy.assignment);
         let unbounded = record.results.iter().filter(|result| result.scale == Scale::NoMaximum);
         let rules = Rules {
-            assignment: &policy.assignment,
+            assignment,
             unbounded: unbounded.map(|result| result.problem.as_str()).collect(),
             checks_files: true,
+            expects_times: assignment.late.has_penalty()
+                && assignment.due.is_some()
+                && students.iter().any(|it| it.handed_in.is_some() || it.unread_time.is_some()),
         };
         let rows = students.iter().zip(record.results.chunk_by(|a, b| a.student == b.student));
         let rows = rows.enumerate().map(|(who, (student, results))| {
@@ -87,9 +94,22 @@ impl<'a> Gradebook<'a> {
             attention.extend(notices::of_class(&rows, policy));
         }
         let sheet = class.and_then(|class| class.roster.as_ref());
-        let upload = sheet.map(|it| upload::grades(it, &by_id, &mut attention)).unwrap_or_default();
+        let out_of = (assignment.out_of, "put a line such as out_of = 10 in assignment.toml");
+        let export_of = |id: &String| by_id.get(id).map(|row| row.export());
+        let upload = sheet.map(|it| upload::grades(it, out_of, &export_of, &mut attention));
+        let upload = upload.unwrap_or_default();
+        let withheld_pages = moodle_pages::withheld(&rows, &mut attention);
         attention.order_by_key(|item| item.kind);
-        Self { record, policy, problems: problems(record), rows, upload, attention, settled }
+        Self {
+            record,
+            policy,
+            problems: problems(record),
+            rows,
+            upload,
+            withheld_pages,
+            attention,
+            settled,
+        }
     }
 
     /// Whether a problem or the machine failed, so that more is open than the teacher's decisions.
@@ -119,6 +139,7 @@ impl<'a> Row<'a> {
             assignment: &NO_POLICY.assignment,
             unbounded: HashSet::new(),
             checks_files: false,
+            expects_times: false,
         };
         Self::new(student, results, &rules, |_| Vec::new())
     }

@@ -1,11 +1,12 @@
 //! What the teacher should look at, given the assignment and the decisions.
 
 use super::row::Decided;
-use super::{Decision, Hold, Lateness, Policy, Row};
+use super::{Decision, Doubt, Hold, Lateness, Policy, Row};
 use crate::base::text::{self, count};
 use crate::base::units::decimal;
 use crate::class::attention::decision_row;
-use crate::record::{Attention, Concern, Status};
+use crate::class::moment;
+use crate::record::{Attention, Concern, Status, Student};
 
 impl Concern {
     /// Only the gradebook raises it, so a saved one is left over from an earlier policy.
@@ -56,11 +57,17 @@ pub(super) fn of_class(rows: &[Row], policy: &Policy) -> Vec<Attention> {
     let unmarked = rows.iter().filter(|row| {
         let mut undecided = row.cells.iter().filter(|cell| cell.decided.days_late.is_none());
         let has_work = undecided.any(|cell| cell.result.status == Status::Judged);
-        let is_measured = row.student.handed_in.is_some() && assignment.due.is_some();
-        has_work && !is_measured && !row.student.late && row.decided.days_late.is_none()
+        let has_time = row.student.handed_in.is_some() || row.student.unread_time.is_some();
+        let is_measured = has_time && assignment.due.or(row.student.due).is_some();
+        let is_on_time = row.lateness == Lateness::OnTime;
+        has_work
+            && is_on_time
+            && !is_measured
+            && !row.student.late
+            && row.decided.days_late.is_none()
     });
     let unmarked: Vec<_> = unmarked.map(|row| &row.student.id).collect();
-    if assignment.late.percent_per_day > 0.0 && !unmarked.is_empty() {
+    if assignment.late.has_penalty() && !unmarked.is_empty() {
         doubts.push(format!(
             "{} taken to be on time, since there is no late mark and {}: {}",
             count(unmarked.len(), "hand-in") + if unmarked.len() == 1 { " is" } else { " are" },
@@ -87,8 +94,16 @@ fn of_row(row: &Row) -> Vec<Attention> {
         }
         if let Some(cell) = held(Hold::LatenessUnknown).next() {
             let cause = match cell.lateness {
-                Lateness::Undecidable => "the hand-in time has a zone, but `due` has no offset",
-                _ => "handed in late, but by how much is not known",
+                Lateness::Undecidable(Doubt::NoZone) => {
+                    "the hand-in time has a zone, but `due` has \
+                    no offset and there is no `time_zone`"
+                        .to_owned()
+                }
+                Lateness::Undecidable(Doubt::UnclearTime) => unclear_time(row.student),
+                Lateness::Undecidable(Doubt::NoTime) => {
+                    "other work has a time of hand-in, but this has none".to_owned()
+                }
+                _ => "handed in late, but by how much is not known".to_owned(),
             };
             let row = decision_row([id, "", "", "", "DAYS", ""]);
             let message = format!("{cause}. Give days_late in decisions.csv:\n{row}");
@@ -134,6 +149,14 @@ fn of_row(row: &Row) -> Vec<Attention> {
     all
 }
 
+fn unclear_time(student: &Student) -> String {
+    let written = student.unread_time.clone().or(student.handed_in.map(|it| it.to_string()));
+    let written = written.unwrap_or_default();
+    let is_read = !moment::readings(&written).is_empty();
+    let fault = if is_read { "has more than one meaning" } else { "cannot be read" };
+    format!("the hand-in time `{written}` {fault}")
+}
+
 /// A row that was made for this very work confirms an older one that says the same.
 fn line_about_other_work(decided: &Decided, work: &str) -> Option<u64> {
     let rows = || decided.rows.iter().filter(|row| row.score.or(row.adjust).is_some());
@@ -149,6 +172,9 @@ fn line_about_other_work(decided: &Decided, work: &str) -> Option<u64> {
 fn lateness(row: &Row) -> String {
     let amount = match row.lateness {
         Lateness::Days(days) => format!("{} late", count(days as usize, "day")),
+        Lateness::PastCutoff(days) => {
+            format!("{} late, past the cutoff", count(days as usize, "day"))
+        }
         _ => "handed in late".to_owned(),
     };
     match row.penalty() {

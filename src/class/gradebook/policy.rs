@@ -47,7 +47,7 @@ pub(super) type Matched<'a> = HashMap<(usize, Subject), Vec<&'a Decision>>;
 impl Policy {
     /// Whether any grade or lateness can differ from what the record alone gives.
     pub fn has_effect(&self) -> bool {
-        let Assignment { due, late, manual, title: _ } = &self.assignment;
+        let Assignment { due, late, manual, .. } = &self.assignment;
         due.is_some()
             || *late != Default::default()
             || !manual.is_empty()
@@ -116,10 +116,12 @@ impl Policy {
                 };
                 let subject = subject_of(&row.problem)?;
                 if matches!(subject, Subject::Manual(_))
-                    && (row.file.is_some() || row.days_late.is_some())
+                    && (row.file.is_some() || row.days_late.is_some() || row.due.is_some())
                 {
                     let name = &row.problem;
-                    return Err(format!("`{name}` is manual, so it takes no file or days_late"));
+                    return Err(format!(
+                        "`{name}` is manual, so it takes no file, due or days_late"
+                    ));
                 }
                 (people.iter())
                     .try_for_each(|&who| join(matched.entry((who, subject)).or_default(), row))
@@ -145,6 +147,7 @@ fn join<'a>(earlier: &mut Vec<&'a Decision>, row: &'a Decision) -> Result<(), St
             (differ(&row.score, &other.score), "`score`; keep one"),
             (is_second_adjustment, "`adjust`; give their sum in one row"),
             (differ(&row.days_late, &other.days_late), "`days_late`; keep one"),
+            (differ(&row.due, &other.due), "`due`; keep one"),
             (differ(&row.file, &other.file), "`file`; keep one"),
         ];
         if let Some((_, what)) = conflicts.iter().find(|it| it.0) {

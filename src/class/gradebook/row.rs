@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::policy::Subject;
 use super::rounding::tidy;
-use super::{Assignment, Decision, Lateness, work};
-use crate::record::{Scale, Student, SubmissionResult};
+use super::{Assignment, Deadline, Decision, Lateness, work};
+use crate::record::{Moment, Scale, Status, Student, SubmissionResult};
 
 /// One student's line.
 pub struct Row<'a> {
@@ -29,6 +29,8 @@ pub struct Cell<'a> {
     pub result: &'a SubmissionResult,
     pub scale: Scale,
     pub lateness: Lateness,
+    /// What that would be without any `days_late`.
+    pub measured: Lateness,
     /// What lateness took from the judged score; `None` if nothing.
     pub penalty: Option<Penalty>,
     pub decided: Decided<'a>,
@@ -71,6 +73,7 @@ pub struct Decided<'a> {
     pub score: Option<f64>,
     pub adjust: Option<f64>,
     pub days_late: Option<u32>,
+    pub due: Option<Moment>,
     pub file: Option<&'a str>,
     /// For the student to read.
     pub comments: Vec<&'a str>,
@@ -83,6 +86,8 @@ pub(super) struct Rules<'a> {
     pub unbounded: HashSet<&'a str>,
     /// Whether a file that was judged by a decision needs that decision still.
     pub checks_files: bool,
+    /// Whether lateness costs points, and some of the class's work has a time.
+    pub expects_times: bool,
 }
 
 impl<'a> Decided<'a> {
@@ -93,6 +98,7 @@ impl<'a> Decided<'a> {
             score: rows.iter().find_map(|it| it.score),
             adjust: rows.iter().find_map(|it| it.adjust),
             days_late: rows.iter().find_map(|it| it.days_late),
+            due: rows.iter().find_map(|it| it.due),
             file: rows.iter().find_map(|it| it.file.as_deref()),
             comments,
             rows,
@@ -118,8 +124,11 @@ impl<'a> Row<'a> {
         mut rows_about: impl FnMut(Subject) -> Vec<&'a Decision>,
     ) -> Self {
         let decided = Decided::of(rows_about(Subject::Whole));
-        let lateness = (decided.days_late.map(Lateness::of_days))
-            .unwrap_or_else(|| Lateness::of(student, rules.assignment));
+        let assignment = rules.assignment;
+        let expects_time =
+            rules.expects_times && results.iter().any(|it| it.status == Status::Judged);
+        let deadline = Deadline { assignment, student, granted: decided.due, expects_time };
+        let measured = deadline.lateness();
         let was_judged = |file| results.iter().any(|it| it.chosen_file.as_deref() == Some(file));
         let awaits_file = decided.file.is_some_and(|file| !was_judged(file));
         let cells = results.iter().enumerate().map(|(at, result)| {
@@ -129,7 +138,12 @@ impl<'a> Row<'a> {
                 (None, Some(judged)) => rules.checks_files && decided.file != Some(judged),
                 (None, None) => false,
             };
-            Cell::new(result, lateness, own, is_other_file || awaits_file, rules)
+            let granted = own.due.max(decided.due);
+            let measured =
+                own.due.map_or(measured, |_| Deadline { granted, ..deadline }.lateness());
+            let days = own.days_late.or(decided.days_late);
+            let lateness = days.map_or(measured, |days| Lateness::of_days(days, assignment));
+            Cell::new(result, [measured, lateness], own, is_other_file || awaits_file, rules)
         });
         let cells: Vec<_> = cells.collect();
         let manual = rules.assignment.manual.iter().enumerate().map(|(at, column)| {
@@ -143,7 +157,7 @@ impl<'a> Row<'a> {
         let each = cells.iter().map(|cell| cell.lateness);
         Self {
             student,
-            lateness: each.max_by_key(|it| it.days().unwrap_or(u32::MAX)).unwrap_or(lateness),
+            lateness: each.max_by_key(|it| it.days().unwrap_or(u32::MAX)).unwrap_or(measured),
             work: work::of_parts(cells.iter().map(|cell| cell.work.as_str())),
             total: decided.apply(grades.sum::<Option<f64>>().map(tidy)),
             max_total: tidy(maxima.sum()),
@@ -198,7 +212,7 @@ impl<'a> Row<'a> {
 impl<'a> Cell<'a> {
     fn new(
         result: &'a SubmissionResult,
-        lateness: Lateness,
+        [measured, lateness]: [Lateness; 2],
         decided: Decided<'a>,
         is_other_file: bool,
         rules: &Rules,
@@ -207,7 +221,6 @@ impl<'a> Cell<'a> {
             Scale::OutOfMaximum if rules.unbounded.contains(&*result.problem) => Scale::NoMaximum,
             stated => stated,
         };
-        let lateness = decided.days_late.map_or(lateness, Lateness::of_days);
         let at_stake = result.score.filter(|&score| score > 0.0);
         let outcome = match (at_stake, lateness.percent(rules.assignment)) {
             _ if decided.score.is_some() => Ok(None),
@@ -226,6 +239,7 @@ impl<'a> Cell<'a> {
             result,
             scale,
             lateness,
+            measured,
             penalty: outcome.ok().flatten(),
             work: work::of_result(result),
             hold: outcome.err(),

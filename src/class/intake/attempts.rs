@@ -34,8 +34,8 @@ impl fmt::Display for Attempt {
         match self {
             Self::Number(number) => number.fmt(f),
             Self::Day(day) => day.fmt(f),
-            Self::At(Moment::Exact(time)) => time.fmt(f),
             Self::At(Moment::Local(time)) => time.strftime("%F %T").fmt(f),
+            Self::At(time) => time.fmt(f),
         }
     }
 }
@@ -59,6 +59,7 @@ pub fn keep_newest(bundle: &mut Bundle) {
                 item.set_aside("is from an earlier attempt");
             }
             Some(Attempt::At(time)) => student.handed_in = student.handed_in.max(Some(time)),
+            Some(Attempt::Day(day)) => student.unread_time = Some(day.to_string()),
             _ => {}
         }
     }

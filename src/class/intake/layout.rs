@@ -8,9 +8,10 @@ use super::names::{self, Names};
 use super::{Bundle, Item, Pattern, Request, attempts, repository};
 use crate::base::order::Order;
 use crate::base::{paths, text};
-use crate::class::owner::{Lms, Owner};
+use crate::class::owner::Owner;
 use crate::class::roster::Entry;
 use crate::problem::is_header;
+use crate::record::Lms;
 
 const MOST_WRAPPERS: usize = 4;
 /// Stands in for a file name that was nothing but the student's id.

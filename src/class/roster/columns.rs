@@ -1,22 +1,24 @@
 //! Tells which kind of roster a table is, and what its columns hold.
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{bail, ensure};
 
 use super::grade_item::GradeItem;
-use super::has_digit;
 use super::worksheet::Worksheet;
-use crate::base::sheet::{self, MOST_TITLE_ROWS, NumberError, Row, is_number, key};
+use super::{has_digit, maximum};
+use crate::base::sheet::{MOST_TITLE_ROWS, Row, is_number, key};
 use crate::base::text;
-use crate::class::owner::Lms;
+use crate::compile::sources::member::is_among;
+use crate::record::Lms;
 
 /// Best first, in lower case and without spaces or punctuation.
 const ID_TITLES: &str = "studentid id studentnumber studentno idnumber sid identifier userid \
     sisuserid sisloginid username login githubusername matrikelnummer 학번 学号 學號 学籍番号 \
-    orgdefinedid displayid canvasuserid loginid benutzername";
+    orgdefinedid displayid canvasuserid loginid benutzername rosteridentifier \
+    studentrepositoryname";
 const EMAIL_TITLES: &str = "email emailaddress";
 const NAME_TITLES: &str = "fullname name studentname student 이름 성명 姓名 氏名";
 const NAME_PART_TITLES: &str = "firstname givenname lastname surname familyname";
-const GRADE_TITLES: &str = "grade score mark marks points total";
+pub const GRADE_TITLES: &str = "grade score mark marks points total";
 pub const TEAM_TITLES: &str = "team teamname group groupname gruppe grupo groupe 팀 조";
 const SAKAI_FEWEST_COLUMNS: usize = 5;
 /// Sakai's sheet for a group assignment has this many columns, with the grade one further left.
@@ -26,12 +28,16 @@ pub struct Columns<'a> {
     /// `None` for a teacher's own list.
     pub lms: Option<Lms>,
     pub worksheet: Option<Worksheet>,
+    /// The rows above the header.
+    pub titles: &'a [Row],
     pub header: Option<&'a Row>,
     /// The rows below the header.
     pub body: &'a [Row],
     /// Never empty; the first is the one that the roster itself goes by.
     pub ids: Vec<usize>,
     pub names: Vec<usize>,
+    /// The columns with times of hand-in that the LMS did not put there.
+    pub times: Vec<usize>,
 }
 
 /// The columns with one of `titles`, in the order of those.
@@ -129,7 +135,10 @@ impl<'a> Columns<'a> {
             known.is_some() || filled >= width && (filled > 1 || !row.get(0).contains(' '))
         };
         let (lms, header) = (sheet.map(|(lms, _)| lms), above.last().filter(is_header));
-        let mut columns = Self { lms, worksheet, header, body, ids: vec![], names: vec![] };
+        let titles = &above[..above.len() - usize::from(header.is_some())];
+        let (ids, names, times) = Default::default();
+        let mut columns = Self { lms, worksheet, titles, header, body, ids, names, times };
+        columns.times = columns.time_columns();
         columns.ids = columns.id_columns(width);
         columns.names = columns.name_columns(width);
         columns
@@ -168,7 +177,8 @@ impl<'a> Columns<'a> {
             let counts_rows = |&column: &usize| {
                 width > 2 && rows().zip(1..).all(|(row, nth)| row.get(column) == nth.to_string())
             };
-            ids.push((0..width).filter(is_numbered).find(|it| !counts_rows(it)).unwrap_or(0));
+            let mut numbered = (0..width).filter(is_numbered).filter(|it| !self.times.contains(it));
+            ids.push(numbered.find(|it| !counts_rows(it)).unwrap_or(0));
         }
         ids.extend(self.find(EMAIL_TITLES));
         ids
@@ -185,7 +195,13 @@ impl<'a> Columns<'a> {
         }
         let status = self.worksheet.as_ref().and_then(|it| it.status);
         let teams = self.find(TEAM_TITLES);
-        let is_text = |it: &usize| self.body.iter().all(|row| !is_number(row.get(*it)));
+        let is_text = |it: &usize| {
+            // GitHub Classroom's sheet starts with the assignment's name and address.
+            let title = key(self.header.map_or("", |header| header.get(*it)));
+            !title.starts_with("assignment")
+                && !self.times.contains(it)
+                && self.body.iter().all(|row| !is_number(row.get(*it)))
+        };
         let untitled = (0..width.min(2)).filter(is_text).filter(|it| {
             Some(*it) != status && (self.lms == Some(Lms::Sakai) || !teams.contains(it))
         });
@@ -229,7 +245,14 @@ impl<'a> Columns<'a> {
             (None, Some(Lms::Canvas | Lms::Blackboard | Lms::Brightspace)) => items.clone(),
             (None, Some(Lms::Moodle)) => self.worksheet.iter().filter_map(|it| it.grade).collect(),
             (None, Some(Lms::Sakai)) => vec![self.sakai_grade()],
-            (None, Some(Lms::Ilias) | None) => self.find(GRADE_TITLES),
+            (None, Some(Lms::Ilias) | None) => {
+                let is_grade = |(name, _): (String, _)| is_among(GRADE_TITLES, &name);
+                let with_maximum = (0..titles.len())
+                    .filter(|&it| maximum::in_title(titles[it]).is_some_and(is_grade));
+                let mut all: Vec<_> = with_maximum.chain(self.find(GRADE_TITLES)).collect();
+                all.dedup();
+                all
+            }
         };
         let may_add = wanted.is_none() && matches!(self.lms, None | Some(Lms::Blackboard));
         let choices = match fitting[..] {
@@ -250,57 +273,5 @@ impl<'a> Columns<'a> {
         bail!(
             "it is unclear which column takes the grades. Give its title or number with --grade-column; there are: {choices}"
         )
-    }
-
-    /// What a perfect total is worth in `row`, and how that is written.
-    pub fn maximum(
-        &self,
-        row: &Row,
-        grade: usize,
-        decimal_marks: &str,
-    ) -> anyhow::Result<Option<(f64, String)>> {
-        let (line, written) = match (self.lms, self.header) {
-            // In any language, it follows the grade.
-            (Some(Lms::Moodle), _) => {
-                (row.line, row.get(self.titled_or("maximumgrade", grade + 1)).to_owned())
-            }
-            (Some(Lms::Canvas), _) => {
-                // In any language, it is the row with a figure and no id.
-                let mut above = self.body.iter().take_while(|row| row.get(self.ids[0]).is_empty());
-                let is_named = |row: &&Row| key(row.get(0)) == "pointspossible";
-                let maxima = (above.find(|row| is_number(row.get(grade))))
-                    .or_else(|| self.body.iter().find(is_named))
-                    .ok_or_else(|| {
-                        anyhow!("it has no Points Possible row; export the gradebook again")
-                    })?;
-                (maxima.line, maxima.get(grade).to_owned())
-            }
-            (Some(Lms::Blackboard | Lms::Brightspace), Some(header)) => {
-                let Some(item) = GradeItem::of(header.get(grade)) else { return Ok(None) };
-                ensure!(
-                    item.takes_points,
-                    "the column {} does not take points. Set its primary display to Score, and \
-                     download the file again",
-                    item.name
-                );
-                let Some(maximum) = item.maximum else { return Ok(None) };
-                (header.line, maximum)
-            }
-            _ => return Ok(None),
-        };
-        let decimal_marks = match self.lms {
-            // Moodle never sets off thousands, and Blackboard does so in each language's own way.
-            Some(Lms::Moodle) => ".,",
-            Some(Lms::Blackboard) => "",
-            _ => decimal_marks,
-        };
-        let advice = match sheet::number(&written, decimal_marks) {
-            Ok(maximum) if maximum > 0.0 => return Ok(Some((maximum, written))),
-            Err(error @ NumberError::Ambiguous) => format!(", which {error}"),
-            _ => ". Make the assignment worth some points and download the file again, or check \
-                  --grade-column"
-                .to_owned(),
-        };
-        bail!("line {line} gives `{written}` as the maximum grade{advice}")
     }
 }

@@ -6,7 +6,7 @@ use super::columns::Columns;
 use super::standing::Standing;
 use super::worksheet;
 use crate::base::sheet::{self, Row, unguarded};
-use crate::class::owner::Lms;
+use crate::record::Lms;
 
 pub struct Entry {
     /// One for each of the roster's columns of ids, with its own first. Some may be empty.
@@ -24,6 +24,19 @@ impl Entry {
 
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
+    }
+
+    /// A folder as ILIAS names it. A team's has a member's inside, though not for whom it is.
+    pub(super) fn ilias_folder(&self, columns: &Columns) -> String {
+        let part = |title| {
+            let cell = columns.find(title).first().map_or("", |&it| self.cell(it));
+            let plain = cell.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+            if plain.is_empty() { "x".to_owned() } else { plain }
+        };
+        match columns.find("teamid").is_empty() {
+            true => ["lastname", "firstname", "login", "usrid"].map(part).join("_"),
+            false => format!("Team_{}/any_team_member_0", part("teamid")),
+        }
     }
 
     /// `None` for a row that is not a student's, such as Canvas's maxima or a header printed again.
@@ -67,9 +80,12 @@ impl Entry {
             name = rest.trim().to_owned();
             ids.insert(0, id.to_owned());
         }
+        // Several times have no single reading.
+        let times = columns.times.iter().map(|&it| row.get(it)).filter(|it| !it.is_empty());
+        let time = times.collect::<Vec<_>>().join(" or ");
         let standing = match (&columns.worksheet, columns.lms) {
             (Some(worksheet), _) => worksheet.standing(row),
-            (_, Some(Lms::Blackboard)) => Standing::in_blackboard(row.get(grade)),
+            (_, Some(Lms::Blackboard)) => Standing::in_blackboard(row.get(grade), &time),
             (_, Some(Lms::Sakai)) => {
                 let grade = columns.sakai_grade();
                 let cell = |title, place| row.get(columns.titled_or(title, place));
@@ -78,7 +94,7 @@ impl Entry {
                     cell("latesubmission", grade + 2),
                 )
             }
-            _ => Standing::default(),
+            _ => Standing::at(&time),
         };
         Ok(Some(Self { ids, name, standing, cells: row.values().map(unguarded).collect() }))
     }

@@ -1,6 +1,6 @@
 //! The titles by which a gradebook names the column of one assignment.
 
-use crate::class::owner::Lms;
+use crate::record::Lms;
 
 /// Blackboard's ways to show a grade other than as points.
 const OTHER_DISPLAYS: [&str; 4] = ["Percentage", "Letter", "Text", "Complete/Incomplete"];

@@ -3,21 +3,23 @@
 mod columns;
 mod entry;
 mod grade_item;
+mod maximum;
 mod moodle_words;
 mod standing;
+mod times;
 mod worksheet;
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use encoding_rs::Encoding;
 use unicode_normalization::UnicodeNormalization;
 
-use super::owner::Lms;
 use crate::base::sheet::{Row, Sheet, Table};
 use crate::base::text;
-use crate::record::{CommentCell, GradeCell, RosterSheet};
+use crate::record::{CommentCell, GradeCell, Lms, RosterSheet};
 use columns::Columns;
 pub use entry::Entry;
 pub use standing::Progress;
@@ -116,15 +118,29 @@ fn parse(sheet: &Sheet, grade_column: Option<&str>) -> anyhow::Result<Roster> {
                 && *it != grade
                 && !columns.ids.contains(it)
                 && !columns.names.contains(it)
+                && !columns.times.contains(it)
         })),
         ..Roster::default()
+    };
+    roster.sheet.lms = columns.lms;
+    // Moodle skips such a grade, and Brightspace refuses it unless the item allows it.
+    roster.sheet.takes_extra_credit = !matches!(columns.lms, Some(Lms::Moodle | Lms::Brightspace));
+    let added = added_cells(&columns, &roster.team_columns, grade);
+    let kept = |range: Range<usize>| {
+        let (mut text, mut from) = (String::new(), range.start);
+        let later = &added[added.partition_point(|it| it.start < range.start)..];
+        for cell in later.iter().take_while(|it| it.end <= range.end) {
+            text += &content[from..cell.start];
+            from = cell.end;
+        }
+        text + &content[from..range.end]
     };
     roster.sheet.encoding = sheet.encoding.name().to_owned();
     roster.sheet.has_byte_order_mark = sheet.has_byte_order_mark;
     let (mut before, mut copied, mut lines) = (String::new(), 0, HashMap::new());
     if let Some(header) = columns.header.filter(|_| own_column.is_none()) {
         copied = header.end();
-        before = format!("{}{}{ADDED_TITLE}", &content[..copied], padding(header));
+        before = format!("{}{}{ADDED_TITLE}", kept(0..copied), padding(header));
     }
     for row in columns.body {
         let Some(entry) = Entry::of(row, &columns, grade)? else { continue };
@@ -132,7 +148,7 @@ fn parse(sheet: &Sheet, grade_column: Option<&str>) -> anyhow::Result<Roster> {
             bail!("lines {first} and {} both have the id {}; remove one", row.line, entry.id());
         }
         if let Some(cell) = update.and_then(|it| row.cells.get(it)) {
-            before = before + &content[copied..cell.span.start] + "1";
+            before = before + &kept(copied..cell.span.start) + "1";
             copied = cell.span.end;
         }
         let span = row.cells.get(grade).map_or(row.end()..row.end(), |cell| cell.span.clone());
@@ -141,7 +157,7 @@ fn parse(sheet: &Sheet, grade_column: Option<&str>) -> anyhow::Result<Roster> {
         let decimal_comma = mark.map_or(delimiter == ';', |mark| mark == ',');
         let original = content[span.clone()].to_owned();
         roster.sheet.cells.push(GradeCell {
-            text_before: std::mem::take(&mut before) + &content[copied..span.start] + &padding(row),
+            text_before: std::mem::take(&mut before) + &kept(copied..span.start) + &padding(row),
             quoted: original.starts_with('"') || decimal_comma && delimiter == ',',
             original,
             student: entry.id().to_owned(),
@@ -158,11 +174,30 @@ fn parse(sheet: &Sheet, grade_column: Option<&str>) -> anyhow::Result<Roster> {
         for (id, column) in entry.ids.iter().zip(&mut roster.by_id).filter(|it| !it.0.is_empty()) {
             column.entry(id.clone()).or_insert(roster.entries.len());
         }
+        if columns.lms == Some(Lms::Ilias) {
+            roster.sheet.folders.push(entry.ilias_folder(&columns));
+        }
         roster.entries.push(entry);
     }
     ensure!(!roster.entries.is_empty(), "it lists no student. Put one id on each line");
-    content[copied..].clone_into(&mut roster.sheet.end);
+    roster.sheet.end = kept(copied..content.len());
     Ok(roster)
+}
+
+/// The cells of the columns that a teacher added for the judge, each with the separator before it,
+/// where the LMS would import such a column as a new assignment.
+fn added_cells(columns: &Columns, teams: &[usize], grade: usize) -> Vec<Range<usize>> {
+    let imports_any = matches!(columns.lms, Some(Lms::Canvas | Lms::Blackboard | Lms::Brightspace));
+    let is_added = |column: &usize| {
+        imports_any
+            && *column != grade
+            && (teams.contains(column) || columns.times.contains(column))
+    };
+    let of_rows = columns.header.into_iter().chain(columns.body).flat_map(|row| {
+        let added = (1..row.cells.len()).filter(is_added);
+        added.map(|it| row.cells[it - 1].span.end..row.cells[it].span.end)
+    });
+    of_rows.collect()
 }
 
 #[cfg(test)]

@@ -10,12 +10,16 @@ pub struct Standing {
     /// In the sheet's own words.
     pub status: String,
     pub handed_in: Option<Moment>,
+    /// That time as it is written, if it has no single reading.
+    pub unread_time: Option<String>,
     /// The hand-in came after the student's due time or, if there was none, that time has passed.
     pub is_past_due: bool,
     pub seconds_late: Option<u64>,
     pub has_extension: bool,
     /// The student's own due time, if it can be read.
     pub due: Option<Moment>,
+    /// There is one that cannot be read, or a date that may be one.
+    pub has_unread_due: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,14 +37,20 @@ pub enum Progress {
 }
 
 impl Standing {
+    /// Only a time of hand-in is known, if the cell holds one.
+    pub fn at(time: &str) -> Self {
+        let (handed_in, unread_time) = moment::read_or_keep(time);
+        Self { handed_in, unread_time, ..Self::default() }
+    }
+
     /// A status is the progress, and then remarks after ` - `. In any language a remark with a date
     /// is an extension, and one with other numbers is a delay. `time` is the cell with the time of
     /// hand-in, which is `-` where there was none.
     pub fn in_moodle(status: &str, time: Option<&str>) -> Self {
         let mut parts = status.split(" - ");
         let progress = progress(parts.next().unwrap_or_default(), time);
-        let mut standing = Self { progress, status: status.to_owned(), ..Self::default() };
-        standing.handed_in = time.and_then(moment::parse);
+        let mut standing =
+            Self { progress, status: status.to_owned(), ..Self::at(time.unwrap_or_default()) };
         for remark in parts {
             if moment::looks_like_date(remark) {
                 (standing.has_extension, standing.due) = (true, moment::parse(remark));
@@ -50,10 +60,7 @@ impl Standing {
             }
         }
         standing.is_past_due |= status.split(' ').any(|word| word.eq_ignore_ascii_case("late"));
-        // The time would be held against the wrong due time.
-        if standing.has_extension && standing.due.is_none() {
-            standing.handed_in = None;
-        }
+        standing.has_unread_due = standing.has_extension && standing.due.is_none();
         standing
     }
 
@@ -61,22 +68,21 @@ impl Standing {
         Self {
             progress: if time.is_empty() { Progress::Unstated } else { Progress::Submitted },
             status: lateness.to_owned(),
-            handed_in: moment::parse(time),
             is_past_due: lateness.eq_ignore_ascii_case("late"),
-            ..Self::default()
+            ..Self::at(time)
         }
     }
 
     /// Blackboard writes it in the cell for the grade.
-    pub fn in_blackboard(grade: &str) -> Self {
+    pub fn in_blackboard(grade: &str, time: &str) -> Self {
         let progress = match grade.to_lowercase() {
             it if it.starts_with("needs grading") || it.starts_with("needs marking") => {
                 Progress::Submitted
             }
             it if it.starts_with("in progress") => Progress::Draft,
-            _ => return Self::default(),
+            _ => return Self::at(time),
         };
-        Self { progress, status: grade.to_owned(), ..Self::default() }
+        Self { progress, status: grade.to_owned(), ..Self::at(time) }
     }
 }
 
@@ -136,11 +142,11 @@ mod tests {
     }
 
     #[test]
-    fn a_time_is_withheld_where_the_extension_cannot_be_read() {
+    fn an_extension_counts_even_where_it_cannot_be_read() {
         let time = Some("Monday, 9 March 2026, 9:04 PM");
         let known = Standing::in_moodle("Submitted - Until: Friday, 13 March 2026, 9:00 AM", time);
         assert!(known.handed_in.is_some() && known.handed_in < known.due && !known.is_past_due);
-        let unknown = Standing::in_moodle("Submitted - 13. maaliskuuta 2026, 09:00", time);
-        assert_eq!((unknown.has_extension, unknown.handed_in), (true, None));
+        let unknown = Standing::in_moodle("Submitted - 13 Mawrth 2026, 09:00", time);
+        assert_eq!((unknown.has_unread_due, unknown.due), (true, None));
     }
 }

@@ -109,14 +109,15 @@ impl Worksheet {
         let mut standing = Standing::in_moodle(&status, self.handed_in.map(|it| row.get(it)));
         for &(column, earliest) in &self.own_dates {
             let own = moment::parse(row.get(column));
-            if standing.has_extension || own <= earliest {
+            let is_unread = own.is_none() && has_digit(row.get(column));
+            if standing.has_extension || own <= earliest && !is_unread {
                 continue;
             }
-            if Some(column) == self.due {
+            if Some(column) == self.due && !is_unread {
                 (standing.has_extension, standing.due) = (true, own);
-            } else if self.due.is_none() {
-                // It may be a later due time, so only the stated lateness can be trusted.
-                standing.handed_in = None;
+            } else if self.due.is_none_or(|due| due == column) {
+                // It may be a later due time, from which the stated lateness was measured.
+                standing.has_unread_due = true;
             }
         }
         standing

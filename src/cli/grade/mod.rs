@@ -114,6 +114,7 @@ impl Args {
         match outputs {
             Some(outputs) => {
                 report::folder::save(&graded, &book, &folder, output::REMARKS)?;
+                report::folder::how_to_upload(&book, out).iter().for_each(|it| output::note(it));
                 outputs.write_grades(&book)?;
             }
             // The record alone, since the submitter takes it for the sign that this task is done.

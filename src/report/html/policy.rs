@@ -11,6 +11,8 @@ use crate::class::gradebook::{Decision, Gradebook};
 pub struct Policy<'a> {
     manual: Vec<ManualColumn<'a>>,
     percent_per_day: f64,
+    most_percent: f64,
+    last_late_day: Option<u32>,
     rows: Vec<DecisionRow<'a>>,
     other_titles: &'a [String],
     remarks: &'a [String],
@@ -55,6 +57,8 @@ impl<'a> Policy<'a> {
         Self {
             manual: manual.collect(),
             percent_per_day: assignment.late.percent_per_day,
+            most_percent: assignment.late.most_percent.unwrap_or(100.0),
+            last_late_day: assignment.last_late_day(),
             rows,
             other_titles: &decisions.other_titles,
             remarks: &decisions.remarks,
@@ -70,6 +74,7 @@ impl<'a> DecisionRow<'a> {
             ("score", row.score.map(|it| it.to_string())),
             ("adjust", row.adjust.map(|it| it.to_string())),
             ("days_late", row.days_late.map(|it| it.to_string())),
+            ("due", row.due.map(|it| it.to_string())),
             ("file", row.file.clone()),
             ("comment", row.comment.clone()),
             ("work", row.work.clone()),

@@ -9,7 +9,7 @@ use super::name_and_key;
 use super::policy::Policy;
 use super::problems::{Problem, Problems};
 use crate::base::verdict::Verdict;
-use crate::class::gradebook::{Assignment, Gradebook, Lateness, Row};
+use crate::class::gradebook::{Gradebook, Lateness, Row};
 use crate::record::{Millis, SubmissionResult, Workflow};
 use crate::report::inert::document;
 use crate::report::steps;
@@ -42,6 +42,9 @@ struct Outcome<'a> {
     /// Left out where it is the score.
     #[serde(skip_serializing_if = "Option::is_none")]
     grade: Option<Option<f64>>,
+    /// What lateness costs where no decision gives the days, if that is known. Left out for nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    late_percent: Option<Option<f64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     chosen_file: Option<&'a str>,
     #[serde(flatten)]
@@ -71,8 +74,6 @@ struct Student<'a> {
     /// How late, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     late: Option<String>,
-    /// What lateness costs where no decision gives the days, if that is known.
-    late_percent: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
     total: Option<f64>,
@@ -86,13 +87,16 @@ impl<'a> Summary<'a> {
         let mut cells = book.rows.iter().flat_map(|row| &row.cells);
         let outcome = |result: &'a SubmissionResult| {
             let stopped_early = record.command == Workflow::Verify && result.stopped_early();
+            let cell = cells.next();
+            let late_percent = cell.map(|it| it.measured.percent(&book.policy.assignment));
             Outcome {
                 problem: problems.position(result),
                 outcome: (result.verdict)
                     .map_or(result.status.meaning().to_owned(), |it| it.to_string()),
                 score: result.score.filter(|_| !stopped_early),
                 best: result.max_score,
-                grade: cells.next().map(|cell| cell.grade).filter(|&it| it != result.score),
+                grade: cell.map(|cell| cell.grade).filter(|&it| it != result.score),
+                late_percent: late_percent.filter(|&it| it != Some(0.0)),
                 chosen_file: result.chosen_file.as_deref(),
                 own_row: (record.command != Workflow::Grade)
                     .then(|| SubmissionRow::of(result, stopped_early)),
@@ -111,7 +115,7 @@ impl<'a> Summary<'a> {
             problems: &problems.all,
             meanings,
             results: record.results.iter().map(outcome).collect(),
-            students: book.rows.iter().map(|it| Student::of(it, &book.policy.assignment)).collect(),
+            students: book.rows.iter().map(Student::of).collect(),
             attention: attention::items(book, problems),
             reused: tests.filter(|test| test.reused).count(),
             mistakes,
@@ -137,14 +141,13 @@ impl SubmissionRow {
 }
 
 impl<'a> Student<'a> {
-    fn of(row: &'a Row, assignment: &Assignment) -> Self {
+    fn of(row: &'a Row) -> Self {
         let (id, key) = name_and_key(&row.student.id);
         Self {
             id,
             key,
             name: document(&row.student.name),
             late: (row.lateness != Lateness::OnTime).then(|| steps::lateness(row.lateness)),
-            late_percent: Lateness::of(row.student, assignment).percent(assignment),
             notes: row.student.notes.iter().map(|note| document(note)).collect(),
             total: row.total,
             best: row.max_total,

@@ -14,6 +14,8 @@ pub struct Class {
     problems: Vec<Fields>,
     students: Vec<Student>,
     out_of: Option<f64>,
+    #[serde(default)]
+    roster: Fields,
     pub cases: Vec<Case>,
 }
 
@@ -21,6 +23,8 @@ pub struct Class {
 struct Student {
     scores: Vec<f64>,
     chosen_file: Option<String>,
+    #[serde(default)]
+    cell: String,
     #[serde(flatten)]
     fields: Fields,
 }
@@ -55,7 +59,7 @@ impl Class {
         for (student, nth) in self.students.iter().zip(1..) {
             let id = format!("s{nth}");
             students.push(with(json!({"id": id}), &student.fields));
-            cells.push(json!({"student": id, "maximum": self.out_of}));
+            cells.push(json!({"student": id, "maximum": self.out_of, "original": student.cell}));
             assert_eq!(student.scores.len(), self.problems.len(), "{}", self.about);
             for ((fields, score), problem) in self.problems.iter().zip(&student.scores).zip('a'..) {
                 let result = json!({
@@ -69,13 +73,13 @@ impl Class {
         }
         json!({
             "format": 1, "command": "grade", "sandbox": "full", "results": results,
-            "class": {"students": students, "roster": {"cells": cells}},
+            "class": {"students": students, "roster": with(json!({"cells": cells}), &self.roster)},
         })
     }
 }
 
 impl Case {
     pub fn decisions_file(&self) -> String {
-        format!("student,problem,score,adjust,days_late,file\n{}\n", self.decisions.join("\n"))
+        format!("student,problem,score,adjust,days_late,file,due\n{}\n", self.decisions.join("\n"))
     }
 }

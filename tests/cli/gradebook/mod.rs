@@ -10,6 +10,7 @@ mod late;
 mod moodle;
 mod preview;
 mod scale;
+mod uploads;
 
 use std::collections::BTreeMap;
 use std::io::Read;

@@ -29,6 +29,9 @@ const GRADES = `report.students.map(({ best }, student) => [
   "=", showScore(totalOf(student), best),
 ].join(" "))`;
 
+/** The rows with a `due`, for which the page has no field. */
+const extensions = ({ decisions }) => decisions.filter((row) => row.split(",")[6]).join();
+
 const faults = [];
 let compared = 0;
 for (const { about, cases } of JSON.parse(fs.readFileSync(process.argv[2], "utf8"))) {
@@ -39,7 +42,7 @@ for (const { about, cases } of JSON.parse(fs.readFileSync(process.argv[2], "utf8
     const canBeTyped = ([, subject, field]) => field !== (subject === whole ? "file" : "days_late");
     for (const [to, { decisions, grades }] of cases.entries()) {
       const changes = pages[to](ALL_FIELDS).filter((it, nth) => it[3] !== before[nth][3]);
-      if (!changes.every(canBeTyped)) continue;
+      if (!changes.every(canBeTyped) || extensions(cases[from]) !== extensions(cases[to])) continue;
       page("entries.clear()");
       for (const change of changes) enter(...change);
       const [shown, wanted] = [page(GRADES).join(" | "), grades.join(" | ")];

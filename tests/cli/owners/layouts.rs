@@ -1,5 +1,7 @@
 //! Writes a class as each system does.
 
+use jiff::civil::date;
+
 use super::{Class, Download, Person, TESTS};
 
 fn cells(line: &str) -> Vec<String> {
@@ -17,7 +19,7 @@ fn sheet(
         head: head.iter().map(|line| cells(line)).collect(),
         rows: class.people.iter().map(row).map(|(line, passes)| (cells(&line), passes)).collect(),
         grade_column,
-        points: has_maximum.then_some(2.0),
+        has_maximum,
         ..Download::default()
     }
 }
@@ -150,6 +152,8 @@ pub fn blackboard(class: &Class) -> Download {
         let other = if it.is_late { String::new() } else { it.student_number.to_string() };
         (format!("{}|{}|{}|{other}|", it.last, it.first, it.login), it.earned())
     });
+    let last = |it: &Person| date(2026, 3, 8 + it.attempts as i8).at(21, 4, 55, 0);
+    download.times = class.people.iter().map(last).collect();
     for person in class.with_work() {
         for (nth, passes) in person.each_attempt() {
             let stem = format!("Lab_2_{}_attempt_2026-03-{:02}-21-04-55", person.login, 8 + nth);
@@ -169,6 +173,10 @@ fn brightspace_with(class: &Class, id: fn(&Person) -> usize) -> Download {
     let mut download = sheet(class, &head, (4, true), |it| {
         (format!("#{}|#{}|{}|{}||#", id(it), it.login, it.last, it.first), it.earned())
     });
+    let clocks = [(2, 28, 21, 4), (3, 9, 0, 15), (3, 9, 11, 4)];
+    let last = class.people.iter().map(|it| clocks[it.attempts.max(1) - 1]);
+    download.times =
+        last.map(|(m, d, hour, minute)| date(2026, m, d).at(hour, minute, 0, 0)).collect();
     for person in class.with_work() {
         // As text, these sort in the wrong order.
         let times = ["Feb 28, 2026 904 PM", "Mar 9, 2026 1215 AM", "Mar 9, 2026 1104 AM"];
@@ -189,8 +197,10 @@ pub fn brightspace(class: &Class) -> Download {
 /// The sheet has other numbers than the folders, and namesakes cannot be told apart.
 pub fn brightspace_by_name(class: &Class) -> Download {
     let has_namesakes = class.people.iter().filter(|it| it.last == "One").count() > 1;
+    // One login that is also its owner's number makes the judge go by ids.
+    let seems_numbered = class.with_work().any(|it| it.login == it.number.to_string());
     Download {
-        may_be_empty: has_namesakes,
+        may_be_empty: has_namesakes || seems_numbered,
         ..brightspace_with(class, |it| 2_026_000 + it.student_number)
     }
 }

@@ -1,12 +1,14 @@
 //! Classes whose owners are known, in every layout: each uploaded cell is that student's grade, or
-//! is empty with a notice. It may be empty only where the layout cannot tell.
+//! is untouched with a notice. It may be untouched only where there is a reason.
 
+mod circumstances;
 mod layouts;
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+use self::circumstances::Circumstances;
 use crate::classes::{grade, zip};
 use crate::common::Workspace;
 
@@ -70,8 +72,9 @@ struct Download {
     /// Each with the tests that its student's work passes.
     rows: Vec<(Vec<String>, usize)>,
     grade_column: usize,
-    /// The grade for each test passed; `None` if the sheet states no maximum.
-    points: Option<f64>,
+    has_maximum: bool,
+    /// For each row, if the files' names tell when its last attempt came.
+    times: Vec<jiff::civil::DateTime>,
     pattern: Option<&'static str>,
     /// The download does not tell whose some work is.
     may_be_empty: bool,
@@ -163,8 +166,14 @@ fn lay_out(download: &Download, is_zipped: bool) -> Workspace {
     files
 }
 
-fn check(download: &Download, is_zipped: bool) -> Result<(), TestCaseError> {
-    let files = lay_out(download, is_zipped);
+fn check(
+    mut download: Download,
+    circumstances: &Circumstances,
+    is_zipped: bool,
+) -> Result<(), TestCaseError> {
+    let expected = circumstances.apply(&mut download);
+    let files = lay_out(&download, is_zipped);
+    files.write("assignment.toml", circumstances.assignment());
     let pattern = download.pattern.iter().flat_map(|it| ["--pattern", it]);
     let outcome =
         grade(&files, &Vec::from_iter(["--roster", "roster.csv"].into_iter().chain(pattern)));
@@ -175,21 +184,30 @@ fn check(download: &Download, is_zipped: bool) -> Result<(), TestCaseError> {
         return Ok(());
     }
     prop_assert_eq!(outcome.code, 0, "{}\n{:#?}", outcome.stderr, download);
+    let cells = outcome.record()["class"]["roster"]["cells"].take();
+    let ids = Vec::from_iter((0..PEOPLE).map(|nth| cells[nth]["student"].as_str().unwrap()));
+    files.write("decisions.csv", circumstances.decisions(&download, &ids));
+    let outcome = files.json(&["report", "graded", "--out", "graded"]);
+    prop_assert_eq!(outcome.code, 0, "{}", outcome.stderr);
     let (class, upload) = (&outcome.record()["class"], files.read("graded/upload.csv"));
     let mut reader =
         csv::ReaderBuilder::new().flexible(true).has_headers(false).from_reader(upload.as_bytes());
     let uploaded: Vec<_> = reader.records().skip(download.head.len()).map(Result::unwrap).collect();
     prop_assert_eq!(uploaded.len(), download.rows.len());
-    for (nth, (row, (_, passes))) in uploaded.iter().zip(&download.rows).enumerate() {
-        let cell = row[download.grade_column].replace(',', ".");
-        let right = *passes as f64 * download.points.unwrap_or(100.0 / TESTS as f64);
-        let student = &class["roster"]["cells"][nth]["student"];
-        let has_notice =
-            class["attention"].as_array().unwrap().iter().any(|it| it["student"] == *student);
-        let is_right = cell.parse().is_ok_and(|grade: f64| (grade - right).abs() < 0.011);
+    for (nth, (row, expected)) in uploaded.iter().zip(&expected).enumerate() {
+        let (cell, student) = (&row[download.grade_column], ids[nth]);
+        let has_notice = class["attention"].as_array().unwrap().iter().any(|it| {
+            let is_about_all = it["student"].is_null() && it["kind"] == "not_uploaded";
+            is_about_all || it["student"] == student && it["kind"] != "late"
+        });
+        let grade = cell.replace(',', ".").parse::<f64>().ok();
+        let is_right = grade.zip(expected.grade).is_some_and(|(a, b)| (a - b).abs() < 0.011);
+        let is_untouched = cell == download.rows[nth].0[download.grade_column];
+        let may_stay = expected.grade.is_none() || expected.may_wait || download.may_be_empty;
         prop_assert!(
-            is_right || cell.is_empty() && has_notice && download.may_be_empty,
-            "{student} should have {right}:\n{upload}\n{:?}\n{}",
+            is_right && (has_notice || !expected.needs_notice)
+                || is_untouched && has_notice && may_stay,
+            "{student} should have {expected:?}:\n{upload}\n{circumstances:?}\n{:?}\n{}",
             download.programs,
             class["attention"]
         );
@@ -210,7 +228,9 @@ fn holds_in(seed: u64, layouts: &[fn(&Class) -> Download]) {
             ..Config::default()
         };
         let result = TestRunner::new(config)
-            .run(&any_class(), |class| check(&layout(&class), class.is_zipped));
+            .run(&(any_class(), circumstances::any()), |(class, circumstances)| {
+                check(layout(&class), &circumstances, class.is_zipped)
+            });
         if let Err(
             proptest::test_runner::TestError::Fail(why, _)
             | proptest::test_runner::TestError::Abort(why),

@@ -102,7 +102,31 @@ fn has_typed_text(receipt: &str, has_files: bool) -> bool {
             || line.starts_with("There ") && line.ends_with("for this assignment.")
             || FORM_LINES.iter().any(|start| line.starts_with(start))
     };
-    !(if has_files { field } else { receipt }).lines().map(str::trim).all(is_form)
+    let typed = if has_files { without_links(field, receipt) } else { receipt.to_owned() };
+    !typed.lines().map(str::trim).all(is_form)
+}
+
+/// Ultra lists the attached files in that field, as HTML. A link to anything else, such as a
+/// repository, may be the work, and so may `<stdio.h>`.
+fn without_links(html: &str, receipt: &str) -> String {
+    let (mut text, mut rest) = (String::new(), html);
+    while let Some((before, (tag, after))) =
+        rest.split_once('<').and_then(|(before, it)| Some((before, it.split_once('>')?)))
+    {
+        text += before;
+        rest = after;
+        let name = tag.trim_matches('/').split(' ').next().unwrap_or_default();
+        let is_attached = |file: &str| {
+            !tag.contains("href=\"http") || receipt.contains(&format!("ilename: {}", file.trim()))
+        };
+        match after.split_once("</a>") {
+            Some((file, after)) if name == "a" && is_attached(file) => rest = after,
+            _ if ["p", "br", "div", "span", "ul", "li"].contains(&name)
+                || name.starts_with("!--") => {}
+            _ => text += name,
+        }
+    }
+    (text + rest).replace("&nbsp;", " ")
 }
 
 /// What all the names start with. Where logins start alike too, the roster tells where it ends.

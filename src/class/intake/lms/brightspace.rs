@@ -24,13 +24,14 @@ pub fn read(folder: &Folder) -> Option<Vec<Filed>> {
     let unordered = labels.iter().flatten().filter(|it| moment::parse(it.time).is_none());
     let unordered: HashSet<_> = unordered.map(|it| it.owner.student.id.clone()).collect();
     let filed = folder.items.iter().zip(labels).map(|(item, label)| {
-        let Some(Label { owner, time, file }) = label else {
+        let Some(Label { mut owner, time, file }) = label else {
             return if item.name == "index.html" { Filed::Index } else { Filed::Stray };
         };
         let mut own = renamed(item, &file);
         if !unordered.contains(&owner.student.id) {
             own.attempt = moment::parse(time).map(Attempt::At);
         } else if !own.name.is_empty() {
+            owner.student.unread_time = moment::read_or_keep(time).1;
             // No attempt is known to be the newest, so each is a folder whose name says nothing.
             let letters: String = time.bytes().filter(u8::is_ascii_digit).map(as_letter).collect();
             own.name = format!("attempt{letters}/{}", own.name);

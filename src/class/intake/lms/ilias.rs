@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 use super::super::Item;
 use super::super::names::{self, is_number};
 use super::{Filed, Folder};
-use crate::class::owner::{Lms, Owner};
+use crate::class::owner::Owner;
+use crate::record::Lms;
 
 const LATE_PREFIXES: [&str; 3] =
     ["late submission - ", "verspaetete abgabe - ", "verspätete abgabe - "];

@@ -11,8 +11,9 @@ use super::Item;
 use super::names::Names;
 use crate::base::text;
 use crate::base::units::ByteSize;
-use crate::class::owner::{Lms, Owner};
+use crate::class::owner::Owner;
 use crate::class::roster::Roster;
+use crate::record::Lms;
 
 const LARGEST_NOTE: ByteSize = ByteSize::mib(1);
 

@@ -45,7 +45,8 @@ pub fn read(folder: &Folder) -> Option<Vec<Filed>> {
                 }
             }
             None if rest == TIME_FILE => {
-                owner.student.handed_in = text_of(item).and_then(|it| moment::parse(&it));
+                (owner.student.handed_in, owner.student.unread_time) =
+                    moment::read_or_keep(&text_of(item).unwrap_or_default());
                 if !with_work.contains(name) {
                     own.name.clone_from(rest);
                     own.obstacle = Some("tells of a hand-in that the download lacks".to_owned());

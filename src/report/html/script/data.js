@@ -7,18 +7,18 @@
  * @typedef {{name: string, passed: number, run: number, is_visible: boolean}} PassRate
  * @typedef {{name: string, key?: string, tests: PassRate[], is_cost: boolean}} Problem
  * @typedef {{problem: number, outcome: string, score: ?number, best: number,
- *   grade?: ?number, chosen_file?: string,
+ *   grade?: ?number, late_percent?: ?number, chosen_file?: string,
  *   name?: string, passed?: number, tests?: number, ms?: ?number, kib?: ?number,
  *   limit_ms?: ?number, label?: ?string, as_expected?: ?boolean, stopped_early?: boolean}} Outcome
  * @typedef {{id: string, key?: string, name: string, late?: string, total: ?number, best: number,
- *   late_percent: ?number, notes?: string[], work: string}} Student
+ *   notes?: string[], work: string}} Student
  * @typedef {{kind: string, about: string, message: string, result: ?number,
  *   suspect?: {test: number, example: number}}} Item
  * @typedef {"score" | "adjust" | "days_late" | "file" | "comment"} Field
- * @typedef {Record<Field | "student" | "problem" | "work", string>} Cells
+ * @typedef {Record<Field | "student" | "problem" | "due" | "work", string>} Cells
  * @typedef {{cells: Cells, other_cells: string[], students: number[], subject: ?number}} DecisionRow
  * @typedef {{manual: {name: string, key?: string, worth: number}[], percent_per_day: number,
- *   rows: DecisionRow[], other_titles: string[], remarks: string[]}} Policy
+ *   most_percent: number, last_late_day: ?number, rows: DecisionRow[], other_titles: string[], remarks: string[]}} Policy
  * @typedef {{command: string, title: string, sandbox: string, problems: Problem[],
  *   meanings: Record<string, string>, results: Outcome[], students: Student[], attention: Item[],
  *   reused: number, mistakes: number, policy: Policy}} Summary

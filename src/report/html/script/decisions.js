@@ -170,7 +170,7 @@ function decisionRows() {
       let row = own.find(({ cells }) => cells.work === entry.work || !(cells.score || cells.adjust) || !cells.work);
       if (!row) {
         const problem = subjects[subject].key ?? subjects[subject].name;
-        const cells = { student: idOf(student), problem, score: "", adjust: "", days_late: "", file: "", comment: "", work: "" };
+        const cells = { student: idOf(student), problem, score: "", adjust: "", days_late: "", due: "", file: "", comment: "", work: "" };
         row = { cells, other_cells: [], about };
         own.push(row);
         rows.push(row);
@@ -178,7 +178,7 @@ function decisionRows() {
       Object.assign(row.cells, { [field]: cell, work: entry.work });
     }
   }
-  return rows.filter((row) => !row.about || FIELDS.some((field) => row.cells[field]) || row.other_cells.some(Boolean));
+  return rows.filter((row) => !row.about || row.cells.due || FIELDS.some((field) => row.cells[field]) || row.other_cells.some(Boolean));
 }
 
 /** @param {string} text */
@@ -191,6 +191,7 @@ function csvCell(text) {
 function decisionsFile() {
   /** @type {(keyof Cells)[]} */
   const titles = ["student", "problem", ...FIELDS, "work"];
+  if (report.policy.rows.some((row) => row.cells.due)) titles.push("due");
   const { other_titles, remarks } = report.policy;
   const rows = decisionRows().map(({ cells, other_cells }) => [
     ...titles.map((title) => cells[title]),

@@ -21,9 +21,11 @@ function decided(student, subject, earned) {
  * @param {number} position
  */
 function latePercent(position) {
-  const student = studentAt(position);
-  const days = numberOf(student, report.results[position].problem, "days_late") ?? numberOf(student, WHOLE, "days_late");
-  return days === null ? report.students[student].late_percent : Math.min(days * report.policy.percent_per_day, 100);
+  const [student, { problem, late_percent = 0 }] = [studentAt(position), report.results[position]];
+  const days = numberOf(student, problem, "days_late") ?? numberOf(student, WHOLE, "days_late");
+  const { percent_per_day, most_percent, last_late_day } = report.policy;
+  if (days === null) return late_percent;
+  return days > (last_late_day ?? Infinity) ? 100 : Math.min(days * percent_per_day, most_percent);
 }
 
 /** @param {number} position */
