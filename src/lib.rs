@@ -27,6 +27,7 @@ mod language;
 mod problem;
 mod record;
 mod report;
+mod review;
 mod sandbox;
 mod workflow;
 

@@ -1,6 +1,10 @@
 //! Grading a generated class.
 
 use std::cell::Cell;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Stdio;
+use std::time::Instant;
 
 use crate::bench::{Bench, JUDGE, is_installed, ratio, row, seconds};
 
@@ -128,4 +132,44 @@ pub fn ten_times_the_class(bench: &Bench) {
     let [small, large] = ["small", "large"].map(|class| seconds(|| fresh(class)));
     row("2,000 students ÷ 200, prebuilt programs", &ratio(large, small));
     row("The judge's memory on 2,000 students", &format!("{:.0} MB", memory.get()));
+}
+
+/// Each entry is timed while the folder is still being drawn again for the ones before.
+pub fn saving_entries(bench: &Bench) {
+    problems(bench, 1);
+    bench.write("sum.c", crate::bench::SUM_C);
+    bench.run(&["cc", "-O2", "-s", "-o", "sum", "sum.c"]);
+    let program = std::fs::read(bench.path("sum")).unwrap();
+    (0..2000).for_each(|student| bench.write(format!("class/s{student}/p1"), &program));
+    bench.run(&grade("class", "out"));
+    let mut review = bench.command(&[JUDGE, "review", "out", "--as", "kim", "--no-open"]);
+    let mut server = review.stdout(Stdio::piped()).spawn().unwrap();
+    let mut address = String::new();
+    BufReader::new(server.stdout.take().unwrap()).read_line(&mut address).unwrap();
+    let (host, secret) = address.trim().trim_start_matches("http://").split_once('/').unwrap();
+    let save = |student: usize| {
+        let entry = format!(
+            r#"[{{"assignment": "p1", "id": "m{student}", "student": "s{student}", "problem": "p1", "score": "7"}}]"#
+        );
+        let (start, mut stream, mut reply) =
+            (Instant::now(), TcpStream::connect(host).unwrap(), String::new());
+        let request = format!(
+            "POST /{secret}entries HTTP/1.1\r\nHost: {host}\r\nContent-Type: application/json\r\n\
+             Content-Length: {}\r\n\r\n{entry}",
+            entry.len()
+        );
+        stream
+            .write_all(request.as_bytes())
+            .and_then(|()| stream.read_to_string(&mut reply))
+            .unwrap();
+        assert!(reply.starts_with("HTTP/1.1 200"), "{reply}");
+        start.elapsed().as_secs_f64() * 1000.0
+    };
+    let mut times: Vec<_> = (0..2000).map(save).collect();
+    server.kill().and_then(|()| server.wait()).unwrap();
+    times.sort_unstable_by(f64::total_cmp);
+    row(
+        "2,000 students, `judge review`: saving an entry for each (median, 99th percentile)",
+        &format!("{:.0} ms, {:.0} ms", times[1000], times[1980]),
+    );
 }

@@ -36,6 +36,7 @@ const PARTS: &[Part] = &[
     ("class-again", grading::with_nothing_changed),
     ("class-large", grading::ten_times_the_class),
     ("suite-pytest", suites::pytest),
+    ("review", grading::saving_entries),
 ];
 
 fn main() {

@@ -5,6 +5,7 @@ pub mod cancel;
 pub mod failure;
 pub mod finding;
 pub mod fingerprint;
+pub mod http;
 pub mod message;
 pub mod order;
 pub mod parallel;

@@ -104,8 +104,8 @@ fn judge(
     let (mut cells, mut entries) = (Vec::new(), Vec::new());
     let mut entry_of_copy = HashMap::new();
     for work in work {
-        for ((found, candidates), problem) in
-            work.found.into_iter().zip(work.candidates).zip(&problems)
+        for ((found, others), problem) in
+            work.found.into_iter().zip(work.candidates.into_iter().zip(work.unused)).zip(&problems)
         {
             let (entry, id) = (entry_for(&found, problem, options, journal), &work.student.id);
             let is_ours = split.as_mut().is_none_or(|split| match &entry {
@@ -123,7 +123,7 @@ fn judge(
                 Found::Nothing(..) => entries.len(),
             };
             entries.extend((place == entries.len()).then_some(entry));
-            cells.push((place, id.clone(), found, candidates));
+            cells.push((place, id.clone(), found, others));
         }
     }
     let ready: Vec<_> = problems.iter().flat_map(|problem| &problem.ready).collect();
@@ -142,10 +142,11 @@ fn judge(
     let mut judged = engine.complete(entries, observer)?;
     let last_use: HashMap<_, _> =
         cells.iter().enumerate().map(|(nth, cell)| (cell.0, nth)).collect();
-    let results = cells.into_iter().enumerate().map(|(nth, (place, id, found, candidates))| {
+    let results = cells.into_iter().enumerate().map(|(nth, (place, id, found, others))| {
+        let (candidates, unused_files) = others;
         let result = &mut judged[place];
         let result = if last_use[&place] == nth { take(result) } else { result.clone() };
-        let result = SubmissionResult { student: Some(id), candidates, ..result };
+        let result = SubmissionResult { student: Some(id), candidates, unused_files, ..result };
         if let Found::Program(program) = found { as_handed_in(result, *program) } else { result }
     });
     let mut results: Vec<_> = results.collect();

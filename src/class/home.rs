@@ -4,7 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use super::gradebook::Gradebook;
-use super::policy::{LazyEncoding, LoadedPolicy};
+use super::policy::{LazyEncoding, LoadedPolicy, Search};
+use crate::base::message::Remarks;
 use crate::base::paths;
 use crate::record::{PolicyFiles, ResultsFolder, stored};
 
@@ -28,11 +29,6 @@ impl Home {
     pub fn here() -> Self {
         let folder = Some(current_folder());
         Self { folder, used: PolicyFiles::default(), is_doubtful: false, is_near: true }
-    }
-
-    /// `None` if no class's grades are there.
-    pub fn of_folder(results: &Path, encoding: LazyEncoding) -> Option<Self> {
-        Some(Self::of(results, &stored::grading(results)?.policy_files, encoding))
     }
 
     /// `recorded` are the files that the record at `results` names.
@@ -69,7 +65,7 @@ impl Home {
         let folder = certain.or_else(|| {
             let mut possible =
                 [original, carried, above.or(Some(here.clone()))].into_iter().flatten();
-            possible.find(|home| has_relative && gives_same_totals(&file, used_in(home), encoding))
+            possible.find(|home| has_relative && gives_same_totals(&file, &used_in(home), encoding))
         });
         Self {
             used: used_in(folder.as_ref().unwrap_or(&here)),
@@ -108,10 +104,21 @@ fn carry(home: &Path, then: &Path, now: &Path) -> Option<PathBuf> {
 }
 
 /// Where the places of files leave doubt, this shows that they are the ones that were used.
-fn gives_same_totals(results: &Path, files: PolicyFiles, encoding: LazyEncoding) -> bool {
+fn gives_same_totals(results: &Path, files: &PolicyFiles, encoding: LazyEncoding) -> bool {
     let compare = || {
-        let (loaded, record) =
-            (LoadedPolicy::read(files, encoding).ok()?, stored::read(results).ok()?);
+        let record = stored::read(results).ok()?;
+        let used = files.clone();
+        let loaded = LoadedPolicy::find(&Search {
+            named: files,
+            home: &Home { folder: None, used, is_doubtful: true, is_near: false },
+            assignment: &record.identity(),
+            results: results.parent().as_slice(),
+            last_lab: None,
+            is_in_class: &|it| !files.paths().any(|own| own == it),
+            encoding,
+            remarks: Remarks { note: |_| (), warn: |_| () },
+        })
+        .ok()?;
         let now = Gradebook::new(&record, &loaded.policy).ok()?.rows.into_iter().map(|it| it.total);
         Some(now.eq(stored::grading(results)?.students.iter().map(|it| it.total)))
     };

@@ -2,12 +2,15 @@
 
 pub mod attention;
 mod causes;
+mod claims;
 mod enrol;
 pub mod grade;
 pub mod gradebook;
 mod gradescope;
 mod home;
+mod identity;
 pub mod intake;
+pub mod marks;
 mod moment;
 mod open;
 mod owner;
@@ -17,6 +20,8 @@ mod reference;
 pub mod roster;
 pub mod similar;
 pub mod slurm;
+mod unnamed;
+mod vanished;
 
 use crate::record::{Contents, Record};
 use gradebook::Gradebook;

@@ -7,20 +7,21 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 use encoding_rs::Encoding;
 
-use super::attention;
 use super::gradescope::Metadata;
 use super::home::Home;
 use super::intake::{self, Exercise, Found, Intake, Pattern, Work};
-use super::policy::LoadedPolicy;
+use super::policy::{LoadedPolicy, Search};
 use super::roster::Roster;
 use super::similar::{self, Background, Listing};
+use super::{attention, identity};
 use crate::base::cancel::Cancel;
 use crate::base::message::Remarks;
 use crate::base::order::Order;
 use crate::base::{paths, text};
 use crate::language::config::Config;
 use crate::problem::{self, Package, Source};
-use crate::record::{Attention, Class, Concern, PolicyFiles, UPLOAD_FILE};
+use crate::record::stored::{self, Grading};
+use crate::record::{Attention, Class, Concern, Identity, PolicyFiles, UPLOAD_FILE};
 use crate::sandbox::Staging;
 use crate::workflow::harden::ClassProgram;
 
@@ -78,6 +79,8 @@ pub struct Opened {
     /// Its `attention` holds only what intake and the roster found.
     pub class: Class,
     pub policy: LoadedPolicy,
+    /// The grades in `out` are of another assignment.
+    pub is_new_lab: bool,
     /// What no program may see.
     pub private: Vec<PathBuf>,
     /// It holds the copies of the programs.
@@ -93,13 +96,12 @@ pub fn open(opening: &Opening) -> anyhow::Result<Opened> {
     let problems = if guesses { Vec::new() } else { opening.teachers_problems()? };
     let roster = opening.roster.map(|path| Roster::read(path, encoding, opening.grade_column));
     let roster = roster.transpose()?;
-    let (policy, metadata) = opening.read_rules(&problems)?;
 
     let staging = Staging::new()
         .context("cannot make a temporary folder; set TMPDIR to one that can be written")?;
     let copies = paths::real(staging.path())?;
     let own = [&*copies].into_iter().chain(opening.out).chain(opening.roster);
-    let mut private: Vec<_> = own.chain(policy.files.paths()).map(Path::to_owned).collect();
+    let mut private: Vec<_> = own.map(Path::to_owned).collect();
     private.extend([opening.starter, opening.earlier_classes, &opening.private].concat());
     let mut excluded = [&private[..], &opening.reports, &opening.search_folders()].concat();
     let homes = problems.iter().map(|problem| problem.home());
@@ -115,7 +117,7 @@ pub fn open(opening: &Opening) -> anyhow::Result<Opened> {
         pattern: opening.pattern,
         is_one_student: matches!(opening.rules, Rules::Gradescope { .. }),
         roster: roster.as_ref(),
-        policy: &policy,
+        policy: &LoadedPolicy::default(),
         starter: &[],
         config: opening.config,
         encoding,
@@ -123,6 +125,20 @@ pub fn open(opening: &Opening) -> anyhow::Result<Opened> {
     };
     let starter = Background::read_starter(opening.starter, &request)?;
     request.starter = &starter;
+    let mut assignment = identity::of_problems(&problems);
+    let earlier = opening.out.and_then(stored::grading);
+    let is_new_lab = earlier
+        .as_ref()
+        .is_some_and(|it| !opening.is_same_lab(&assignment, it, &problems, &request));
+    if let Some(earlier) = earlier.as_ref().filter(|_| !is_new_lab) {
+        assignment.absorb(&earlier.assignment);
+    }
+    let (policy, metadata) = opening.read_rules(&problems, &assignment, earlier, is_new_lab)?;
+    let rules = policy.files.paths().map(Path::to_owned).chain(policy.marks.clone());
+    let rules: Vec<_> = rules.collect();
+    let excluded = [&excluded[..], &rules].concat();
+    private.extend(rules);
+    request = intake::Request { policy: &policy, excluded: &excluded, ..request };
     let mut read = intake::read(&request)?;
     let guessed = if guesses { similar::guess_problems(&read.work) } else { Vec::new() };
     let again = copies.join("again");
@@ -156,9 +172,10 @@ pub fn open(opening: &Opening) -> anyhow::Result<Opened> {
         attention,
         similarity: similarity.transpose()?.unwrap_or_default(),
         roster: sheet,
+        assignment,
         ..Class::default()
     };
-    Ok(Opened { problems, layout, work, strays, class, policy, private, staging })
+    Ok(Opened { problems, layout, work, strays, class, policy, is_new_lab, private, staging })
 }
 
 impl Opening<'_> {
@@ -213,26 +230,66 @@ impl Opening<'_> {
         Ok(problem::discover(&own, self.encoding)?)
     }
 
+    fn is_same_lab(
+        &self,
+        assignment: &Identity,
+        earlier: &Grading,
+        problems: &[Arc<Package>],
+        request: &intake::Request,
+    ) -> bool {
+        let has_same_work = || {
+            let staging = &request.staging.join("trial");
+            std::fs::create_dir(staging).ok()?;
+            let read = intake::read(&intake::Request { staging, ..*request }).ok()?;
+            Some(identity::has_same_work(&stored::read(self.out?).ok()?, &read.work, problems))
+        };
+        assignment.shares_a_problem_with(&earlier.assignment)
+            || assignment.shares_a_problem_with(&Identity::of_names(earlier.assignment.names()))
+                && has_same_work() == Some(true)
+    }
+
     fn read_rules(
         &self,
         problems: &[Arc<Package>],
+        assignment: &Identity,
+        earlier: Option<Grading>,
+        is_new_lab: bool,
     ) -> anyhow::Result<(LoadedPolicy, Option<Metadata>)> {
         let encoding = || Ok(self.encoding);
         Ok(match &self.rules {
             Rules::None => Default::default(),
             Rules::Teachers(named) => {
                 let sources = problems.iter().map(|problem| problem.home()).chain([self.class]);
-                let home = self.out.and_then(|out| Home::of_folder(out, &encoding));
-                let home = home.map_or_else(Home::here, |home| home.for_regrading(sources));
-                let is_in_class = |path: &Path| paths::lies_in(path, self.class);
-                (LoadedPolicy::find(named, &home, &is_in_class, &encoding, self.remarks)?, None)
+                let earlier = self.out.zip(earlier);
+                let home = earlier.map(|(out, it)| Home::of(out, &it.policy_files, &encoding));
+                let (home, last_lab) = match home {
+                    Some(home) if !is_new_lab => (home.for_regrading(sources), None),
+                    other => (Home::here(), other.map(|it| it.used)),
+                };
+                if last_lab.as_ref().is_some_and(|it| it.paths().next().is_some()) {
+                    (self.remarks.note)(
+                        "the earlier grades are of other problems, so their rules and decisions do not carry over",
+                    );
+                }
+                let search = Search {
+                    named,
+                    home: &home,
+                    assignment,
+                    results: self.out.as_slice(),
+                    last_lab: last_lab.as_ref(),
+                    is_in_class: &|path| paths::lies_in(path, self.class),
+                    encoding: &encoding,
+                    remarks: self.remarks,
+                };
+                (LoadedPolicy::find(&search)?, None)
             }
             Rules::Gradescope { assignment, metadata } => {
                 let assignment = assignment.map(Path::to_owned);
-                let files = PolicyFiles { assignment, decisions: None };
+                let files = PolicyFiles::new(assignment, Vec::new());
                 let mut loaded = LoadedPolicy::read(files, &encoding)?;
                 // On Gradescope, people grade by its own rubrics.
                 loaded.policy.assignment.manual.clear();
+                loaded.policy.assignment.rubric.clear();
                 (loaded, metadata.map(Metadata::read).transpose()?)
             }
         })

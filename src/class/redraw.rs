@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 
 use super::home::Home;
-use super::policy::{LazyEncoding, LoadedPolicy};
-use super::{Graded, attention};
+use super::policy::{LazyEncoding, LoadedPolicy, Search};
+use super::{Graded, attention, marks};
 use crate::base::message::Remarks;
 use crate::base::paths;
 use crate::engine::shard;
@@ -27,16 +27,47 @@ pub fn redraw(
         let recorded = record.class.as_ref()?.policy_files.clone().unwrap_or_default();
         Some(Home::of(path, &recorded, encoding))
     });
-    let homes = homes.chain(other.and_then(|out| Home::of_folder(out.path(), encoding)));
+    let identities: Vec<_> = records.iter().map(|(_, record)| record.identity()).collect();
+    let earlier = other.and_then(|out| stored::grading(out.path()).map(|it| (out.path(), it)));
+    let is_same_lab = earlier.as_ref().is_none_or(|(_, earlier)| {
+        identities.iter().any(|it| it.shares_a_problem_with(&earlier.assignment))
+    });
+    let same = earlier.as_ref().filter(|_| is_same_lab);
+    let homes = homes.chain(same.map(|(out, it)| Home::of(out, &it.policy_files, encoding)));
     let home = homes.reduce(|first, next| match first.folder == next.folder && !next.is_doubtful {
         true => Home { used: first.used.or(next.used), ..first },
         false => first,
     });
-    let record = merged(records)?;
+    let mut record = merged(records)?;
+    if let Some((class, (_, earlier))) = record.class.as_mut().zip(same)
+        && !class.assignment.is_empty()
+    {
+        class.assignment.absorb(&earlier.assignment);
+    }
     let policy = match home.filter(|_| record.class.is_some()) {
         Some(home) => {
-            let is_in_class = |path: &Path| lies_in_class(path, &record);
-            LoadedPolicy::find(named, &home, &is_in_class, encoding, remarks)?
+            let files: Vec<_> = results.iter().map(|it| stored::file_of(it)).collect();
+            let folders = files.iter().filter(|it| it.ends_with(stored::FILE_NAME));
+            let folders = folders.filter_map(|it| it.parent());
+            let folders = folders.map(|it| if it == "" { Path::new(".") } else { it });
+            if let Some(out) = other.filter(|_| !is_same_lab) {
+                ensure!(
+                    marks::files_in(out.path())?.is_empty(),
+                    "{} holds the marks of another assignment; name another folder",
+                    out.path().display()
+                );
+            }
+            let out = other.filter(|_| is_same_lab).map(ResultsFolder::path);
+            LoadedPolicy::find(&Search {
+                named,
+                home: &home,
+                assignment: &record.identity(),
+                results: &Vec::from_iter(folders.chain(out)),
+                last_lab: None,
+                is_in_class: &|path| lies_in_class(path, &record),
+                encoding,
+                remarks,
+            })?
         }
         None => {
             ensure!(

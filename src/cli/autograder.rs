@@ -52,7 +52,7 @@ impl Args {
 
         let (mut settings, mut options) = (Vec::new(), Vec::new());
         let config = flags.config_file();
-        let assignment = assignment_alone(self.assignment.as_deref(), output::REMARKS)?;
+        let assignment = assignment_alone(self.assignment.as_deref(), &problems, output::REMARKS)?;
         for (flag, name, path) in
             [("config", config::FILE_NAME, config), ("assignment", ASSIGNMENT_FILE, assignment)]
         {

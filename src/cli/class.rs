@@ -3,22 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use encoding_rs::Encoding;
 
-use super::output;
 use super::session::Session;
+use super::{Flags, output};
 use crate::class::{Opened, Opening, Rules};
 use crate::engine::Engine;
+use crate::language::config::Config;
 use crate::record::PolicyFiles;
 use crate::sandbox::Level;
 
 #[derive(clap::Args)]
 pub struct PolicyFlags {
-    /// The due date, late penalty and manual columns [default: ./assignment.toml]
+    /// The due date, late penalty, manual columns and rubric [default: ./assignment.toml]
     #[arg(long, value_name = "FILE")]
     assignment: Option<PathBuf>,
-    /// Overrides, adjustments, extensions and comments [default: ./decisions.csv]
+    /// Overrides, adjustments, extensions and comments; repeatable [default: ./decisions.csv]
     #[arg(long, value_name = "FILE")]
-    decisions: Option<PathBuf>,
+    decisions: Vec<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -33,7 +35,16 @@ pub struct BackgroundFlags {
 
 impl PolicyFlags {
     pub fn files(&self) -> PolicyFiles {
-        PolicyFiles { assignment: self.assignment.clone(), decisions: self.decisions.clone() }
+        PolicyFiles::new(self.assignment.clone(), self.decisions.clone())
+    }
+}
+
+impl Flags {
+    /// Ask only when it is needed: settings that are wrong in some other way must not keep old
+    /// results from being drawn.
+    pub fn code_page(&self) -> anyhow::Result<&'static Encoding> {
+        let config = Config::load(self.config_file().as_deref())?;
+        config.encoding(self.encoding.as_deref()).map_err(anyhow::Error::msg)
     }
 }
 

@@ -53,14 +53,14 @@ pub struct Args {
     pattern: Option<Pattern>,
     /// The decisions that choose among a student's files [default: ./decisions.csv]
     #[arg(long, value_name = "FILE", requires = "class")]
-    decisions: Option<PathBuf>,
+    decisions: Vec<PathBuf>,
 }
 
 impl Args {
     pub(super) fn run(&self, flags: &Flags) -> anyhow::Result<Exit> {
         let outputs = Outputs::open(flags)?;
         let session = Session::new(flags)?;
-        let files = PolicyFiles { decisions: self.decisions.clone(), assignment: None };
+        let files = PolicyFiles::new(None, self.decisions.clone());
         let opened = self.class.as_ref().map(|class| {
             class::open(&Opening {
                 pattern: self.pattern.as_ref(),

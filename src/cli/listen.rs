@@ -6,10 +6,11 @@ use anyhow::{Context, anyhow};
 
 use super::{Exit, interrupt, output};
 use crate::base::cancel::Interrupted;
+use crate::base::http::Listener;
 use crate::base::text::{self, count};
 use crate::report::inert;
 use crate::report::terminal::style::{CYAN, DIM, GREEN, YELLOW, paint, paragraph};
-use crate::workflow::companion::{Event, Server, Written};
+use crate::workflow::companion::{self, Event, Written};
 
 const LONGEST_QUOTE: usize = 200;
 
@@ -31,7 +32,7 @@ impl Args {
     pub(super) fn run(&self) -> anyhow::Result<Exit> {
         let default = if Path::new("problems").is_dir() { "problems" } else { "." };
         let folder = self.folder.clone().unwrap_or_else(|| default.into());
-        let server = Server::bind(self.port).with_context(|| {
+        let listener = Listener::bind_localhost(self.port).with_context(|| {
             format!("cannot listen on port {}; --port chooses another", self.port)
         })?;
         std::fs::create_dir_all(&folder)
@@ -39,14 +40,14 @@ impl Args {
         let cancel = interrupt::on_signal()?;
         output::say(&format!(
             "listening on 127.0.0.1:{} for problems to put in {}\n{}\n",
-            server.port,
+            listener.port,
             inert::line(&folder.to_string_lossy()),
             paint(
                 DIM,
                 "Press the extension's plus button on a problem or a contest. Ctrl-C stops."
             )
         ));
-        server.serve(folder, &cancel, tell)?;
+        companion::serve(&listener, folder, &cancel, tell)?;
         Err(Interrupted.into())
     }
 }

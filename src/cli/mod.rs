@@ -22,6 +22,7 @@ mod output;
 mod programs;
 mod progress;
 mod report;
+mod review;
 mod run;
 mod session;
 mod similar;
@@ -51,6 +52,7 @@ use flags::Flags;
 #[command(name = "judge", version, max_term_width = 100, defer = true)]
 enum Command {
     Grade(grade::Args),
+    Review(review::Args),
     Report(report::Args),
     Similar(similar::Args),
     Handout(handout::Args),
@@ -78,6 +80,7 @@ impl Command {
     fn run(self, flags: &Flags) -> anyhow::Result<Exit> {
         match self {
             Self::Grade(args) => args.run(flags),
+            Self::Review(args) => args.run(flags),
             Self::Report(args) => args.run(flags),
             Self::Similar(args) => args.run(flags),
             Self::Handout(args) => args.run(flags),

@@ -6,7 +6,6 @@ use super::class::PolicyFlags;
 use super::output::{self, Outputs};
 use super::{Exit, Flags, flags};
 use crate::class::redraw::redraw;
-use crate::language::config::Config;
 use crate::record::{ResultsFolder, Workflow};
 use crate::report::{self, Format};
 
@@ -33,11 +32,7 @@ impl Args {
     pub(super) fn run(&self, flags: &Flags) -> anyhow::Result<Exit> {
         // Claimed first, so that no grading can come between reading its record and writing it.
         let out = self.out.as_deref().map(ResultsFolder::claim).transpose()?;
-        // Settings that are wrong in some other way must not keep old results from being drawn.
-        let encoding = || {
-            let config = Config::load(flags.config_file().as_deref())?;
-            config.encoding(flags.encoding.as_deref()).map_err(anyhow::Error::msg)
-        };
+        let encoding = || flags.code_page();
         let named = self.policy.files();
         let graded = redraw(&self.results, out.as_ref(), &named, &encoding, output::REMARKS)?;
         let book = graded.book()?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Moment, PolicyFiles, RosterSheet, Similarity, Status};
+use super::{Identity, Moment, PolicyFiles, RosterSheet, Similarity, Status};
 
 /// A graded class. It has one result for each student and problem, by student and then by problem.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +37,8 @@ pub struct Class {
     pub roster: Option<RosterSheet>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy_files: Option<PolicyFiles>,
+    #[serde(skip_serializing_if = "Identity::is_empty")]
+    pub assignment: Identity,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -116,6 +118,8 @@ pub enum Concern {
     RuleUnchecked,
     /// Most students fail for one reason, which is then likely the assignment's or this machine's.
     SharedCause,
+    /// Two marks were made apart, and differ.
+    Clash,
     /// A decision names a file that has not been judged.
     NeedsGrading,
     /// A decision was about other sources than those that were judged.
@@ -156,6 +160,7 @@ impl Concern {
             Self::ScoreVaries => "score varies",
             Self::RuleUnchecked => "rule to check by hand",
             Self::SharedCause => "most of the class fails alike",
+            Self::Clash => "marks that clash",
             Self::NeedsGrading => "needs grading again",
             Self::WorkChanged => "work changed since the decision",
             Self::LatenessUnknown => "lateness to decide",
@@ -191,4 +196,14 @@ pub struct Change {
 pub struct SourceText {
     pub name: String,
     pub text: String,
+}
+
+/// One of a student's files that was not judged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UnusedFile {
+    /// The name that chooses it in a decision.
+    pub name: String,
+    pub text: String,
+    /// It could be judged.
+    pub is_source: bool,
 }

@@ -9,6 +9,7 @@ mod crash;
 mod doubt;
 mod fitting;
 mod harden;
+mod identity;
 mod journal;
 mod ledger;
 mod moment;
@@ -32,12 +33,13 @@ use crate::base::units::ByteSize;
 use crate::base::verdict::Verdict;
 use crate::compare::Excerpt;
 use crate::sandbox::Level;
-pub use class::{Attention, Change, Class, Concern, SourceText, Student};
+pub use class::{Attention, Change, Class, Concern, SourceText, Student, UnusedFile};
 pub use contents::Contents;
 pub use crash::Crash;
 pub use doubt::Doubt;
 pub use fitting::{FittingLimits, LimitBound};
 pub use harden::{Harden, HardenedProblem, MissedMutant, ProposedTest, quoted};
+pub use identity::Identity;
 pub use journal::Journal;
 pub use ledger::{Author, Ledger};
 pub use moment::Moment;
@@ -156,6 +158,9 @@ pub struct SubmissionResult {
     /// Where there are several: the main file of each, by the name that chooses it in a decision.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<SourceText>,
+    /// The student's other files that may be for this problem.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unused_files: Vec<UnusedFile>,
     /// The `file` of the decision that chose the program, as it was written there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub chosen_file: Option<String>,
@@ -352,6 +357,13 @@ impl Kib {
 }
 
 impl Record {
+    /// Which assignment its grades belong to.
+    pub fn identity(&self) -> Identity {
+        let stored =
+            self.class.as_ref().map(|it| it.assignment.clone()).filter(|it| !it.is_empty());
+        stored.unwrap_or_else(|| Identity::of_names(self.results.iter().map(|it| &*it.problem)))
+    }
+
     pub fn new(sandbox: Level, results: Vec<SubmissionResult>, findings: Vec<Finding>) -> Self {
         Self {
             format: FORMAT,

@@ -10,24 +10,33 @@ use serde::{Deserialize, Serialize};
 pub struct PolicyFiles {
     pub assignment: Option<PathBuf>,
     pub decisions: Option<PathBuf>,
+    /// Those after the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub more_decisions: Vec<PathBuf>,
 }
 
 impl PolicyFiles {
+    pub fn new(assignment: Option<PathBuf>, decisions: Vec<PathBuf>) -> Self {
+        let mut decisions = decisions.into_iter();
+        Self { assignment, decisions: decisions.next(), more_decisions: decisions.collect() }
+    }
+
+    pub fn all_decisions(&self) -> impl Iterator<Item = &Path> {
+        self.decisions.iter().chain(&self.more_decisions).map(PathBuf::as_path)
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.assignment.iter().chain(&self.decisions).map(PathBuf::as_path)
+        self.assignment.as_deref().into_iter().chain(self.all_decisions())
     }
 
     pub fn map(&self, change: &dyn Fn(&Path) -> Option<PathBuf>) -> Self {
-        let [assignment, decisions] =
-            [&self.assignment, &self.decisions].map(|it| change(it.as_deref()?));
-        Self { assignment, decisions }
+        let decisions = self.all_decisions().filter_map(change).collect();
+        Self::new(self.assignment.as_deref().and_then(change), decisions)
     }
 
     /// Where this names no file, that of `other`.
     pub fn or(self, other: Self) -> Self {
-        Self {
-            assignment: self.assignment.or(other.assignment),
-            decisions: self.decisions.or(other.decisions),
-        }
+        let assignment = self.assignment.clone().or(other.assignment.clone());
+        Self { assignment, ..if self.decisions.is_some() { self } else { other } }
     }
 }

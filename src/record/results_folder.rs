@@ -22,11 +22,20 @@ pub struct ResultsFolder {
     /// The claim made it.
     is_new: bool,
     _lock: File,
+    /// While it is held, other commands wait instead of failing.
+    gate: Option<File>,
 }
 
 impl ResultsFolder {
     /// Makes the folder if need be. If nothing is then written, no trace of the claim stays.
     pub fn claim(path: &Path) -> io::Result<Self> {
+        let mut folder = Self::claim_briefly(path)?;
+        folder.gate = None;
+        Ok(folder)
+    }
+
+    /// For work that is soon over, and that nobody asked for just now.
+    pub fn claim_briefly(path: &Path) -> io::Result<Self> {
         let name = path.display();
         let cannot = |cause| {
             io::Error::other(format!(
@@ -39,12 +48,16 @@ impl ResultsFolder {
             .and_then(|_| File::create(work.join(LOCK_FILE)))
             .map_err(cannot)?;
         store::sweep(&work);
+        let gate = File::open(&work).ok().filter(|it| it.lock().is_ok());
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_path_buf(), is_new, _lock: lock }),
+            Ok(()) => Ok(Self { path: path.to_path_buf(), is_new, _lock: lock, gate }),
             Err(TryLockError::Error(cause)) => Err(cannot(cause)),
-            Err(TryLockError::WouldBlock) => Err(io::Error::other(format!(
-                "{name} is in use: another `judge grade` or `judge report` is writing there. Wait for it, or name another folder"
-            ))),
+            Err(TryLockError::WouldBlock) => Err(io::Error::new(
+                io::ErrorKind::ResourceBusy,
+                format!(
+                    "{name} is in use: another `judge grade` or `judge report` is writing there. Wait for it, or name another folder"
+                ),
+            )),
         }
     }
 
@@ -55,6 +68,11 @@ impl ResultsFolder {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// One of the judge's own files, for the folder at `path`.
+    pub fn work_file(path: &Path, name: &str) -> PathBuf {
+        path.join(WORK_FOLDER).join(name)
     }
 
     /// Where Slurm's tasks for the folder at `path` write their logs and results.

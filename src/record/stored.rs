@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Class, FORMAT, PolicyFiles, Record, SubmissionResult, Workflow};
+use super::{Class, FORMAT, Identity, PolicyFiles, Record, SubmissionResult, Workflow};
 use crate::base::text::{self, count, read_bytes};
 use crate::base::units::ByteSize;
 use crate::base::verdict::Verdict;
@@ -41,6 +41,7 @@ pub fn read(path: &Path) -> Result<Record, Unreadable> {
 #[serde(default)]
 pub struct Grading {
     pub policy_files: PolicyFiles,
+    pub assignment: Identity,
     pub students: Vec<Total>,
 }
 
@@ -54,9 +55,18 @@ pub fn grading(path: &Path) -> Option<Grading> {
     #[derive(Deserialize)]
     struct Head {
         class: Grading,
+        results: Vec<Named>,
+    }
+    #[derive(Deserialize)]
+    struct Named {
+        problem: String,
     }
     let bytes = read_bytes(&file_of(path), LARGEST_FILE).ok()?;
-    serde_json::from_str::<Head>(&text::utf8(&bytes)).ok().map(|head| head.class)
+    let Head { mut class, results } = serde_json::from_str(&text::utf8(&bytes)).ok()?;
+    if class.assignment.is_empty() {
+        class.assignment = Identity::of_names(results.iter().map(|it| &*it.problem));
+    }
+    Some(class)
 }
 
 fn parse(bytes: &[u8]) -> Result<Record, String> {

@@ -29,7 +29,7 @@ fn drawn_files(book: &Gradebook) -> [(&'static str, Option<Writer>); 6] {
         (UPLOAD_FILE, when(has_roster && is_whole, upload::write)),
         (upload::ZIP_FILE, when(needs_zip && is_whole, upload::write_zip)),
         (FEEDBACK_ZIP, when(feedback_zip::is_wanted(book) && is_whole, feedback_zip::write)),
-        ("report.html", Some(html::write)),
+        (html::FILE_NAME, Some(html::write)),
     ]
 }
 
@@ -43,6 +43,7 @@ pub fn save(
     let ledger = folder.ledger();
     keep_copies(book, &graded.replaced, &ledger, remarks)?;
     folder.note_origin(graded.policy.home.as_deref())?;
+    graded.policy.keep_in(folder.path(), remarks)?;
     // The record goes first, since all the rest can be drawn again from it.
     ledger.replace(stored::FILE_NAME, &|out| json::write(book, out))?;
     let drawn = drawn_files(book);

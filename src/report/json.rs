@@ -65,7 +65,9 @@ struct Decisions<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     adjust: Option<f64>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    comments: &'a [&'a str],
+    comments: &'a [String],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rubric: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -178,5 +180,6 @@ fn student<'a>(row: &'a Row) -> Graded<&'a Student, Total<'a>> {
 }
 
 fn decisions<'a>(decided: &'a Decided) -> Decisions<'a> {
-    Decisions { score: decided.score, adjust: decided.adjust, comments: &decided.comments }
+    let rubric = decided.rubric.iter().map(|item| item.id).collect();
+    Decisions { score: decided.score, adjust: decided.adjust, comments: &decided.comments, rubric }
 }

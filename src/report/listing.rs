@@ -45,6 +45,11 @@ impl Listing {
         sources.iter().enumerate().map(listing).collect()
     }
 
+    /// By its whole name, or by the last parts of that.
+    pub fn is_named(&self, name: &str) -> bool {
+        Path::new(&self.name).ends_with(name)
+    }
+
     pub fn lines(&self) -> Vec<Line<'_>> {
         let line = |number| Line {
             is_fault: self.faults.binary_search(&number).is_ok(),

@@ -12,7 +12,7 @@ pub mod folder;
 mod github;
 mod grades;
 pub mod gradescope;
-mod html;
+pub mod html;
 pub mod inert;
 mod json;
 mod junit;

@@ -27,6 +27,7 @@ pub fn of_cell(cell: &Cell) -> Vec<String> {
     let hold = cell.hold.map(|hold| match hold {
         Hold::LatenessUnknown => "the deduction for lateness is still to be decided",
         Hold::LateCost => "late, so the teacher gives the grade",
+        Hold::Clash => "the markers have yet to agree",
         Hold::FileChanged => "another file is still to be judged",
     });
     let later = late.into_iter().chain(hold.map(String::from));

@@ -60,6 +60,7 @@ mod release;
 mod report_reading;
 mod report_students;
 mod report_tables;
+mod review;
 mod roster;
 mod same_grade;
 mod sandbox;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Value};
 
 use super::Mistake;
+use super::rubric::{self, StatedItem};
 use crate::base::order::Order;
 use crate::base::text;
 use crate::record::Moment;
@@ -31,6 +32,8 @@ pub struct Assignment {
     /// In the file's order.
     #[serde(deserialize_with = "manual_columns")]
     pub manual: Vec<ManualColumn>,
+    #[serde(deserialize_with = "rubric::stated")]
+    pub rubric: Vec<StatedItem>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]

@@ -1,7 +1,10 @@
-//! `decisions.csv`: what a teacher decided about single students.
+//! `decisions.csv` and the files of `marks/`: what was decided about single students.
+
+use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 
+use super::rubric;
 use crate::base::sheet::{self, MOST_TITLE_ROWS, Row, Sheet, Table, is_number, key, unguarded};
 use crate::base::text;
 use crate::class::attention::DECISIONS_HEADER;
@@ -16,6 +19,7 @@ const OTHER_WORDS_FOR_PROBLEM: [&str; 4] = ["problem", "task", "exercise", "ques
 /// One row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Decision {
+    pub sheet: PathBuf,
     pub line: u64,
     pub student: String,
     /// A problem or a manual column. Empty for the whole assignment.
@@ -29,6 +33,15 @@ pub struct Decision {
     pub comment: Option<String>,
     /// The hash of the work that the decision was about.
     pub work: Option<String>,
+    /// Where the comment points, as `7` or `main.c:7`.
+    pub place: Option<String>,
+    pub rubric: Vec<String>,
+    /// These three are empty, except in an entry that the page made.
+    pub assignment: String,
+    pub id: String,
+    pub replaces: Vec<String>,
+    /// Its sheet no longer has it.
+    pub has_vanished: bool,
     /// One for each of [`Decisions::other_titles`].
     pub other_cells: Vec<String>,
 }
@@ -36,11 +49,12 @@ pub struct Decision {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Decisions {
     pub rows: Vec<Decision>,
+    /// The entries that make or change a rubric item. They name no student.
+    pub items: Vec<Decision>,
     /// The titles of other columns that hold numbers, which someone may expect to count.
     pub unread: Vec<String>,
-    /// The teacher's own columns and `#` lines, which the report's page writes out again.
-    pub other_titles: Vec<String>,
-    pub remarks: Vec<String>,
+    /// The teacher's own columns.
+    other_titles: Vec<String>,
     /// Text that would be a row if it stood elsewhere. Only the class can tell whether it is one.
     strays: Vec<(Decision, &'static str)>,
 }
@@ -56,6 +70,11 @@ enum Column {
     File,
     Comment,
     Work,
+    Line,
+    Rubric,
+    Assignment,
+    Id,
+    Replaces,
 }
 
 /// The first title of each is its own name.
@@ -71,6 +90,13 @@ const TITLES: [(Column, &[&str]); 9] = [
     (Column::Work, &["work"]),
 ];
 
+/// Teachers have columns of their own with titles like these, so none is taken for a misspelling.
+const LATER_TITLES: [(Column, &str); 3] =
+    [(Column::Line, "line"), (Column::Rubric, "rubric"), (Column::Rubric, "rubrics")];
+/// They count in a file that has the first or the last, and a column `student`.
+const TITLES_OF_MARKS: [(Column, &str); 3] =
+    [(Column::Assignment, "assignment"), (Column::Id, "id"), (Column::Replaces, "replaces")];
+
 fn column_titled(title: &str) -> Option<Column> {
     let title = key(title);
     TITLES.iter().find(|(_, names)| names.iter().any(|it| key(it) == title)).map(|it| it.0)
@@ -84,6 +110,13 @@ fn header_in(rows: &[Row]) -> Option<(usize, usize)> {
         known.contains(&Column::Student).then_some((known.len(), at))
     });
     candidates.rev().max_by_key(|it| it.0)
+}
+
+impl Decision {
+    /// The same for rows that spell their student and problem alike.
+    pub fn grade_key(&self) -> String {
+        text::folded(&format!("{}\0{}", self.student, self.problem))
+    }
 }
 
 impl Decisions {
@@ -103,11 +136,6 @@ impl Decisions {
         let columns = columns(header).with_context(|| at_line(header))?;
         let layout = Layout { content: &sheet.text, table: &table, columns };
         let is_remark = |row: &&Row| row.get(0).starts_with('#') && row.get(0).contains(' ');
-        let remarks = rows
-            .iter()
-            .filter(is_remark)
-            .map(|row| Vec::from_iter(row.values().filter(|it| !it.is_empty())).join(", "));
-        let remarks = remarks.collect();
         let is_decision = |row: &&Row| {
             let is_rule = !row.values().any(|it| it.contains(char::is_alphanumeric));
             !is_remark(row) && !is_rule && !row.values().eq(header.values())
@@ -120,16 +148,28 @@ impl Decisions {
         let unread = unread.map(|(at, _)| header.get(at).to_owned()).filter(|it| !it.is_empty());
         let above = rows[..at].iter().filter_map(|row| layout.stray(row, row.line));
         let above = above.map(|it| (it, "lies above the header. Move the header to the top"));
-        let quoted = body.iter().flat_map(|row| layout.rows_within(row));
+        let typed = body.iter().filter(|row| layout.cell(row, Column::Id).is_none());
+        let quoted = typed.flat_map(|row| layout.rows_within(row));
         let quoted =
             quoted.map(|it| (it, "lies within a cell's quotes. Add the quote that is missing"));
+        let decisions: Vec<_> = decisions.collect::<Result<_, _>>()?;
+        let (items, rows) = decisions.into_iter().partition(|it| it.student.is_empty());
         Ok(Self {
             unread: unread.collect(),
             other_titles: layout.other_cells(header),
-            remarks,
+            items,
             strays: above.chain(quoted).collect(),
-            rows: decisions.collect::<Result<_, _>>()?,
+            rows,
         })
+    }
+
+    pub fn of_rows(rows: Vec<Decision>) -> Self {
+        Self { rows, ..Self::default() }
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Decision> {
+        let strays = self.strays.iter_mut().map(|it| &mut it.0);
+        self.rows.iter_mut().chain(&mut self.items).chain(strays)
     }
 
     /// The first line that the class shows to have been misread, and why. `is_subject` accepts the
@@ -138,10 +178,10 @@ impl Decisions {
         &self,
         is_student: &dyn Fn(&str) -> bool,
         is_subject: &dyn Fn(&str) -> bool,
-    ) -> Option<(u64, String)> {
+    ) -> Option<(&Decision, String)> {
         let is_row = |it: &Decision| is_student(&it.student) && is_subject(&it.problem);
         if let Some((row, place)) = self.strays.iter().find(|it| is_row(&it.0)) {
-            return Some((row.line, format!("a row about {} {place}", row.student)));
+            return Some((row, format!("a row about {} {place}", row.student)));
         }
         self.other_titles.iter().enumerate().find_map(|(at, title)| {
             let mut filled = self.rows.iter().filter(|row| !row.other_cells[at].is_empty());
@@ -151,7 +191,7 @@ impl Decisions {
             let row = filled.find(|row| row.problem.is_empty() && is_subject(&row.other_cells[at]));
             let row = row.filter(|_| !has_own_meaning)?;
             let name = &row.other_cells[at];
-            Some((row.line, format!(
+            Some((row, format!(
                 "the column `{title}` names the problem `{name}`, but would not be read. Call it `problem`, or remove it"
             )))
         })
@@ -200,6 +240,14 @@ fn columns(header: &Row) -> anyhow::Result<Vec<Option<Column>>> {
             }
         }
     }
+    let has = |title: &str| keys.iter().any(|it| it == title);
+    let is_marks = has("student") && (has("replaces") || has("assignment") && has("id"));
+    for (column, name) in LATER_TITLES.iter().chain(TITLES_OF_MARKS.iter().filter(|_| is_marks)) {
+        for place in (0..keys.len()).filter(|&it| keys[it] == *name) {
+            ensure!(!columns.contains(&Some(*column)), "two columns are `{name}`; remove one");
+            columns[place] = Some(*column);
+        }
+    }
     Ok(columns)
 }
 
@@ -237,9 +285,20 @@ impl Layout<'_> {
             };
             text(column).map(read).transpose()
         };
+        let (id, replaces) = (text(Column::Id), text(Column::Replaces).unwrap_or_default());
+        let rubric = rubric::ids_in(&text(Column::Rubric).unwrap_or_default());
+        let is_item = id.is_some() && rubric.len() == 1;
+        let student = text(Column::Student).or(is_item.then(String::new));
         Ok(Decision {
+            sheet: PathBuf::new(),
             line: row.line,
-            student: text(Column::Student).context("the row names no student; give the id")?,
+            student: student.context("the row names no student; give the id")?,
+            place: text(Column::Line),
+            rubric,
+            assignment: text(Column::Assignment).unwrap_or_default(),
+            id: id.unwrap_or_default(),
+            replaces: replaces.split_whitespace().map(str::to_owned).collect(),
+            has_vanished: false,
             problem: text(Column::Problem).unwrap_or_default(),
             score: number(Column::Score, "score", 0.0)?,
             adjust: number(Column::Adjust, "adjust", f64::MIN)?,

@@ -3,13 +3,17 @@
 
 mod assignment;
 mod clock;
+mod decided;
 mod decisions;
 mod lateness;
+mod merging;
 mod moodle_pages;
 mod notices;
+mod parts;
 mod policy;
 mod rounding;
 mod row;
+mod rubric;
 #[cfg(test)]
 mod tests;
 pub mod upload;
@@ -22,13 +26,16 @@ use crate::base::order::Order;
 use crate::base::verdict::Verdict;
 use crate::record::{Attention, Concern, Record, Scale, Student, SubmissionResult};
 pub use assignment::Assignment;
+pub use decided::Decided;
 pub use decisions::{Decision, Decisions};
 pub use lateness::{Deadline, Doubt, Lateness};
+pub use parts::{Field, Part};
 use policy::Matched;
 pub use policy::{Misfit, Mistake, Policy};
 pub use rounding::rounded;
 use row::Rules;
-pub use row::{Cell, Decided, Hold, Row};
+pub use row::{Cell, Hold, Row};
+pub use rubric::Rubric;
 
 static NO_POLICY: LazyLock<Policy> = LazyLock::new(Policy::default);
 
@@ -39,6 +46,7 @@ pub struct Gradebook<'a> {
     pub problems: Vec<&'a str>,
     /// Empty unless the record is one of `grade`.
     pub rows: Vec<Row<'a>>,
+    pub rubric: Rubric<'a>,
     /// By student, the grade for the roster. A student who has none keeps the cell as it was.
     pub upload: HashMap<&'a str, f64>,
     /// The Moodle folders whose feedback could reach another student.
@@ -52,7 +60,7 @@ pub struct Gradebook<'a> {
 impl<'a> Gradebook<'a> {
     /// With no assignment and no decisions, each grade is the judged score.
     pub fn of(record: &'a Record) -> Self {
-        Self::with(record, &NO_POLICY, Matched::new())
+        Self::with(record, &NO_POLICY, Matched::default())
     }
 
     pub fn new(record: &'a Record, policy: &'a Policy) -> Result<Self, Misfit> {
@@ -66,6 +74,7 @@ impl<'a> Gradebook<'a> {
         let unbounded = record.results.iter().filter(|result| result.scale == Scale::NoMaximum);
         let rules = Rules {
             assignment,
+            rubric: Rubric::of(policy),
             unbounded: unbounded.map(|result| result.problem.as_str()).collect(),
             checks_files: true,
             expects_times: assignment.late.has_penalty()
@@ -74,7 +83,7 @@ impl<'a> Gradebook<'a> {
         };
         let rows = students.iter().zip(record.results.chunk_by(|a, b| a.student == b.student));
         let rows = rows.enumerate().map(|(who, (student, results))| {
-            let rows_about = |subject| matched.remove(&(who, subject)).unwrap_or_default();
+            let rows_about = |subject| matched.rows.remove(&(who, subject)).unwrap_or_default();
             Row::new(student, results, &rules, rows_about)
         });
         let rows: Vec<_> = rows.collect();
@@ -92,6 +101,7 @@ impl<'a> Gradebook<'a> {
         });
         if judges_lateness {
             attention.extend(notices::of_class(&rows, policy));
+            attention.extend(merging::notices(&rows, &rules.rubric, &matched.strays));
         }
         let sheet = class.and_then(|class| class.roster.as_ref());
         let out_of = (assignment.out_of, "put a line such as out_of = 10 in assignment.toml");
@@ -105,6 +115,7 @@ impl<'a> Gradebook<'a> {
             policy,
             problems: problems(record),
             rows,
+            rubric: rules.rubric,
             upload,
             withheld_pages,
             attention,
@@ -137,6 +148,7 @@ impl<'a> Row<'a> {
     pub fn as_judged(student: &'a Student, results: &'a [SubmissionResult]) -> Self {
         let rules = Rules {
             assignment: &NO_POLICY.assignment,
+            rubric: Rubric::default(),
             unbounded: HashSet::new(),
             checks_files: false,
             expects_times: false,

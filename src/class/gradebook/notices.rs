@@ -1,7 +1,6 @@
 //! What the teacher should look at, given the assignment and the decisions.
 
-use super::row::Decided;
-use super::{Decision, Doubt, Hold, Lateness, Policy, Row};
+use super::{Decided, Doubt, Hold, Lateness, Part, Policy, Row};
 use crate::base::text::{self, count};
 use crate::base::units::decimal;
 use crate::class::attention::decision_row;
@@ -14,6 +13,7 @@ impl Concern {
         matches!(
             self,
             Self::NotUploaded
+                | Self::Clash
                 | Self::NeedsGrading
                 | Self::WorkChanged
                 | Self::LatenessUnknown
@@ -47,11 +47,12 @@ pub(super) fn is_settled(item: &Attention, row: &Row) -> bool {
 pub(super) fn of_class(rows: &[Row], policy: &Policy) -> Vec<Attention> {
     let assignment = &policy.assignment;
     let mut doubts = Vec::new();
-    if !policy.decisions.unread.is_empty() {
+    let unread: Vec<_> = policy.sheets.iter().flat_map(|sheet| &sheet.unread).collect();
+    if !unread.is_empty() {
         doubts.push(format!(
             "these columns of the decisions hold numbers, but are not read: {}. A grade needs a \
              row of its own, with `problem` and `score`",
-            text::list(&policy.decisions.unread)
+            text::list(unread)
         ));
     }
     let unmarked = rows.iter().filter(|row| {
@@ -117,7 +118,9 @@ fn of_row(row: &Row) -> Vec<Attention> {
             let cause = "it is late, but a deduction would improve a score where lower is better";
             add(Concern::LatenessUnknown, Some(name), ask_for_score(cause, name));
         }
-        for cell in row.manual.iter().filter(|cell| cell.grade.is_none()) {
+        for cell in
+            row.manual.iter().filter(|it| it.grade.is_none() && it.decided.clashes.is_empty())
+        {
             let message = ask_for_score("the total waits for it", cell.name);
             add(Concern::ManualMissing, Some(cell.name), message);
         }
@@ -126,10 +129,11 @@ fn of_row(row: &Row) -> Vec<Attention> {
     let manual = row.manual.iter().map(|it| (&row.work, it.worth));
     let facts = cells.chain(manual).chain([(&row.work, row.max_total)]);
     for ((name, decided), (work, maximum)) in row.decisions().zip(facts) {
-        if let Some(line) = line_about_other_work(decided, work) {
+        if let Some(Part { row, .. }) = about_other_work(decided, work) {
+            let (line, file) = (row.line, text::file_name(&row.sheet));
             let message = format!(
-                "line {line} of the decisions still counts, but the work has changed since. If it \
-                 is still right, set its `work` to {work}"
+                "line {line} of {file} still counts, but the work has changed since. If it is \
+                 still right, keep it in the report, or set its `work` to {work}"
             );
             add(Concern::WorkChanged, name, message);
         }
@@ -158,15 +162,13 @@ fn unclear_time(student: &Student) -> String {
 }
 
 /// A row that was made for this very work confirms an older one that says the same.
-fn line_about_other_work(decided: &Decided, work: &str) -> Option<u64> {
-    let rows = || decided.rows.iter().filter(|row| row.score.or(row.adjust).is_some());
-    let is_current = |hash: &String| hash.eq_ignore_ascii_case(work);
-    let mut stale = rows().filter(|row| row.work.as_ref().is_some_and(|it| !is_current(it)));
-    let stale = stale.find(|old| {
-        let says_the_same = |new: &&&Decision| (new.score, new.adjust) == (old.score, old.adjust);
-        !rows().filter(says_the_same).any(|new| new.work.as_ref().is_some_and(is_current))
-    });
-    stale.map(|row| row.line)
+fn about_other_work<'a>(decided: &'a Decided<'a>, work: &str) -> Option<&'a Part<'a>> {
+    let is_current = |it: &&Part| it.row.work.is_some() && !it.is_about_other(work);
+    let current: Vec<_> = decided.parts.iter().filter(is_current).collect();
+    let is_tied_to_work = |it: &&Part| it.field.is_points() || it.place().is_some();
+    let mut stale =
+        decided.parts.iter().filter(is_tied_to_work).filter(|it| it.is_about_other(work));
+    stale.find(|old| !current.iter().any(|new| (new.field, &new.value) == (old.field, &old.value)))
 }
 
 fn lateness(row: &Row) -> String {

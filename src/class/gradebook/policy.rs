@@ -1,8 +1,9 @@
 //! Matches the rows of `decisions.csv` with a class's students and problems.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
-use super::{Assignment, Decision, Decisions};
+use super::{Assignment, Decided, Decision, Decisions, Field, Rubric};
 use crate::base::order::Order;
 use crate::base::text;
 use crate::class::roster::{loose_id, participant};
@@ -12,7 +13,10 @@ use crate::record::Student;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Policy {
     pub assignment: Assignment,
-    pub decisions: Decisions,
+    /// One for each file of decisions or marks.
+    pub sheets: Vec<Decisions>,
+    /// Each says which marks were passed over as another assignment's.
+    pub passed_over: Vec<String>,
 }
 
 /// Something wrong in one of the two files.
@@ -30,7 +34,7 @@ type FileRow<'a> = (usize, Option<usize>, &'a Decision);
 #[derive(Debug, PartialEq)]
 pub enum Misfit {
     Assignment(Mistake),
-    Decisions(Vec<Mistake>),
+    Decisions(PathBuf, Vec<Mistake>),
 }
 
 /// What a row is about, by position.
@@ -41,8 +45,13 @@ pub(super) enum Subject {
     Manual(usize),
 }
 
-/// The rows about each student, by position, and subject. No two of one list conflict.
-pub(super) type Matched<'a> = HashMap<(usize, Subject), Vec<&'a Decision>>;
+#[derive(Default)]
+pub(super) struct Matched<'a> {
+    /// The rows about each student, by position, and subject.
+    pub rows: HashMap<(usize, Subject), Vec<&'a Decision>>,
+    /// Why each entry of the page fits no grade, as when only a part of the class is graded.
+    pub strays: Vec<String>,
+}
 
 impl Policy {
     /// Whether any grade or lateness can differ from what the record alone gives.
@@ -51,7 +60,7 @@ impl Policy {
         due.is_some()
             || *late != Default::default()
             || !manual.is_empty()
-            || !self.decisions.rows.is_empty()
+            || self.sheets.iter().any(|sheet| !sheet.rows.is_empty())
     }
 
     /// Each row with a `file`. This also finds what [`super::Gradebook::new`] would refuse, before
@@ -61,10 +70,12 @@ impl Policy {
         students: &[Student],
         problems: &[&str],
     ) -> Result<Vec<FileRow<'_>>, Misfit> {
-        let matched = self.matched(students, problems, false)?.into_iter();
+        let matched = self.matched(students, problems, false)?.rows.into_iter();
         let chosen = matched.filter_map(|((student, subject), rows)| {
             let problem = if let Subject::Problem(at) = subject { Some(at) } else { None };
-            Some((student, problem, rows.into_iter().find(|row| row.file.is_some())?))
+            let decided = Decided::of(rows, &Rubric::default());
+            let part = decided.file.and(decided.parts.iter().find(|it| it.field == Field::File))?;
+            Some((student, problem, part.row))
         });
         let mut chosen: Vec<_> = chosen.collect();
         chosen.order_by_key(|&(student, _, row)| (row.line, student));
@@ -104,42 +115,96 @@ impl Policy {
             }
         };
         let directory = Directory::of(students);
-        let (mut matched, mut mistakes) = (Matched::new(), Vec::new());
-        let is_student = |id: &str| directory.find(id).is_ok();
-        let misread = self.decisions.misread(&is_student, &|name| subject_of(name).is_ok());
-        mistakes.extend(misread.map(|(line, message)| Mistake { line: Some(line), message }));
-        for row in &self.decisions.rows {
-            let mut add = || {
-                let people = match directory.find(&row.student) {
-                    Err(_) if is_shard => return Ok(()),
-                    found => found?,
-                };
-                let subject = subject_of(&row.problem)?;
-                if matches!(subject, Subject::Manual(_))
-                    && (row.file.is_some() || row.days_late.is_some() || row.due.is_some())
-                {
-                    let name = &row.problem;
-                    return Err(format!(
-                        "`{name}` is manual, so it takes no file, due or days_late"
-                    ));
-                }
-                (people.iter())
-                    .try_for_each(|&who| join(matched.entry((who, subject)).or_default(), row))
-            };
-            mistakes.extend(add().err().map(|message| Mistake { line: Some(row.line), message }));
+        let rubric = Rubric::of(self);
+        for item in rubric.0.iter().filter(|it| it.sheet.is_none()) {
+            subject_of(item.problem).map_err(|fault| {
+                let message = format!("in the rubric item `{}`, {fault}", item.id);
+                Misfit::Assignment(Mistake { line: None, message })
+            })?;
         }
-        if mistakes.is_empty() { Ok(matched) } else { Err(Misfit::Decisions(mistakes)) }
+        let check_item = |id: &String, subject| match rubric.versions(id).first() {
+            None => Err(match text::list(rubric.0.iter().map(|it| it.id)) {
+                ids if ids.is_empty() => {
+                    format!("`{id}` is no rubric item; the assignment has no [[rubric]]")
+                }
+                ids => format!("`{id}` is no rubric item; there are {ids}"),
+            }),
+            Some(item) if !item.problem.is_empty() && subject_of(item.problem) != Ok(subject) => {
+                Err(format!(
+                    "the rubric item `{id}` is for {}; give that as the row's `problem`",
+                    item.problem
+                ))
+            }
+            Some(_) => Ok(()),
+        };
+        let mut matched = Matched::default();
+        let is_student = |id: &str| directory.find(id).is_ok();
+        for sheet in &self.sheets {
+            let misread = sheet.misread(&is_student, &|name| subject_of(name).is_ok());
+            let mut mistakes = Vec::from_iter(misread);
+            for row in &sheet.rows {
+                let is_typed = row.id.is_empty() && !row.has_vanished;
+                let mut add = || {
+                    let people = match directory.find(&row.student) {
+                        Err(_) if is_shard => return Ok(()),
+                        found => found?,
+                    };
+                    let subject = subject_of(&row.problem)?;
+                    if matches!(subject, Subject::Manual(_))
+                        && (row.file.is_some() || row.days_late.is_some() || row.due.is_some())
+                    {
+                        let name = &row.problem;
+                        return Err(format!(
+                            "`{name}` is manual, so it takes no file, due or days_late"
+                        ));
+                    }
+                    row.rubric
+                        .iter()
+                        .filter(|_| is_typed)
+                        .try_for_each(|id| check_item(id, subject))?;
+                    people.iter().try_for_each(|&who| {
+                        let earlier = matched.rows.entry((who, subject)).or_default();
+                        if is_typed {
+                            check_against(earlier, row)?;
+                        }
+                        // Its student may only be spelt in another way now.
+                        let is_back = |it: &&Decision| it.sheet == row.sheet && !it.has_vanished;
+                        if !(row.has_vanished && earlier.iter().any(is_back)) {
+                            earlier.push(row);
+                        }
+                        Ok(())
+                    })
+                };
+                match add() {
+                    Err(message) if is_typed => mistakes.push((row, message)),
+                    Err(message) if !row.has_vanished => {
+                        let (file, line) = (text::file_name(&row.sheet), row.line);
+                        matched.strays.push(format!("{file}, line {line}: {message}"));
+                    }
+                    _ => {}
+                }
+            }
+            if let Some(path) = mistakes.first().map(|it| it.0.sheet.clone()) {
+                let each = mistakes.into_iter();
+                let each = each.map(|(row, message)| Mistake { line: Some(row.line), message });
+                return Err(Misfit::Decisions(path, each.collect()));
+            }
+        }
+        Ok(matched)
     }
 }
 
 /// More rows than this about one grade are a runaway paste, and comparing them all would be slow.
 const MOST_ROWS_ON_A_GRADE: usize = 100;
 
-fn join<'a>(earlier: &mut Vec<&'a Decision>, row: &'a Decision) -> Result<(), String> {
+/// Within one file, a conflict is a slip. Between two it is a clash, which holds only that grade.
+fn check_against(earlier: &[&Decision], row: &Decision) -> Result<(), String> {
     fn differ<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
         a.is_some() && b.is_some() && a != b
     }
-    for other in earlier.iter() {
+    let earlier: Vec<_> =
+        earlier.iter().filter(|it| it.id.is_empty() && it.sheet == row.sheet).collect();
+    for other in &earlier {
         // Two deductions of 5 for different reasons might be meant to add up, or might not.
         let is_second_adjustment = row.adjust.and(other.adjust).is_some()
             && (row.adjust, &row.comment) != (other.adjust, &other.comment);
@@ -157,7 +222,6 @@ fn join<'a>(earlier: &mut Vec<&'a Decision>, row: &'a Decision) -> Result<(), St
     if earlier.len() == MOST_ROWS_ON_A_GRADE {
         return Err(format!("over {MOST_ROWS_ON_A_GRADE} rows are about this grade; remove some"));
     }
-    earlier.push(row);
     Ok(())
 }
 

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::policy::Subject;
 use super::rounding::tidy;
-use super::{Assignment, Deadline, Decision, Lateness, work};
-use crate::record::{Moment, Scale, Status, Student, SubmissionResult};
+use super::{Assignment, Deadline, Decided, Decision, Lateness, Rubric, work};
+use crate::record::{Scale, Status, Student, SubmissionResult};
 
 /// One student's line.
 pub struct Row<'a> {
@@ -64,56 +64,20 @@ pub enum Hold {
     LateCost,
     /// The decisions name another file than the one that was judged.
     FileChanged,
-}
-
-/// What the rows of `decisions.csv` about one grade say together.
-#[derive(Default)]
-pub struct Decided<'a> {
-    pub rows: Vec<&'a Decision>,
-    pub score: Option<f64>,
-    pub adjust: Option<f64>,
-    pub days_late: Option<u32>,
-    pub due: Option<Moment>,
-    pub file: Option<&'a str>,
-    /// For the student to read.
-    pub comments: Vec<&'a str>,
+    /// Two marks differ.
+    Clash,
 }
 
 /// What holds for every row of a gradebook.
 pub(super) struct Rules<'a> {
     pub assignment: &'a Assignment,
+    pub rubric: Rubric<'a>,
     /// The problems that have no maximum, though only the results that earned points say so.
     pub unbounded: HashSet<&'a str>,
     /// Whether a file that was judged by a decision needs that decision still.
     pub checks_files: bool,
     /// Whether lateness costs points, and some of the class's work has a time.
     pub expects_times: bool,
-}
-
-impl<'a> Decided<'a> {
-    fn of(rows: Vec<&'a Decision>) -> Self {
-        let mut comments: Vec<_> = rows.iter().filter_map(|it| it.comment.as_deref()).collect();
-        comments.dedup();
-        Self {
-            score: rows.iter().find_map(|it| it.score),
-            adjust: rows.iter().find_map(|it| it.adjust),
-            days_late: rows.iter().find_map(|it| it.days_late),
-            due: rows.iter().find_map(|it| it.due),
-            file: rows.iter().find_map(|it| it.file.as_deref()),
-            comments,
-            rows,
-        }
-    }
-
-    pub fn changes_points(&self) -> bool {
-        self.score.or(self.adjust).is_some()
-    }
-
-    /// `earned` is what stands without a decision.
-    fn apply(&self, earned: Option<f64>) -> Option<f64> {
-        let points = self.score.or(earned)?;
-        Some(self.adjust.map_or(points, |adjust| tidy(points + adjust).max(0.0)))
-    }
 }
 
 impl<'a> Row<'a> {
@@ -123,7 +87,7 @@ impl<'a> Row<'a> {
         rules: &Rules<'a>,
         mut rows_about: impl FnMut(Subject) -> Vec<&'a Decision>,
     ) -> Self {
-        let decided = Decided::of(rows_about(Subject::Whole));
+        let decided = Decided::of(rows_about(Subject::Whole), &rules.rubric);
         let assignment = rules.assignment;
         let expects_time =
             rules.expects_times && results.iter().any(|it| it.status == Status::Judged);
@@ -132,7 +96,7 @@ impl<'a> Row<'a> {
         let was_judged = |file| results.iter().any(|it| it.chosen_file.as_deref() == Some(file));
         let awaits_file = decided.file.is_some_and(|file| !was_judged(file));
         let cells = results.iter().enumerate().map(|(at, result)| {
-            let own = Decided::of(rows_about(Subject::Problem(at)));
+            let own = Decided::of(rows_about(Subject::Problem(at)), &rules.rubric);
             let is_other_file = match (own.file, result.chosen_file.as_deref()) {
                 (Some(named), judged) => Some(named) != judged,
                 (None, Some(judged)) => rules.checks_files && decided.file != Some(judged),
@@ -143,11 +107,19 @@ impl<'a> Row<'a> {
                 own.due.map_or(measured, |_| Deadline { granted, ..deadline }.lateness());
             let days = own.days_late.or(decided.days_late);
             let lateness = days.map_or(measured, |days| Lateness::of_days(days, assignment));
-            Cell::new(result, [measured, lateness], own, is_other_file || awaits_file, rules)
+            // The lateness and the file of the whole assignment are those of each problem.
+            let shares_clash = decided.clashes.iter().any(|field| !field.is_points());
+            let has_clash = !own.clashes.is_empty() || shares_clash && own.score.is_none();
+            let cell =
+                Cell::new(result, [measured, lateness], own, is_other_file || awaits_file, rules);
+            match has_clash {
+                true => Cell { hold: Some(Hold::Clash), penalty: None, grade: None, ..cell },
+                false => cell,
+            }
         });
         let cells: Vec<_> = cells.collect();
         let manual = rules.assignment.manual.iter().enumerate().map(|(at, column)| {
-            let decided = Decided::of(rows_about(Subject::Manual(at)));
+            let decided = Decided::of(rows_about(Subject::Manual(at)), &rules.rubric);
             let (name, worth) = (&column.name, column.worth);
             ManualCell { name, worth, grade: decided.apply(None), decided }
         });

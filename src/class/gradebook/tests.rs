@@ -20,7 +20,10 @@ fn each_case_of_the_table_gives_its_grades() {
         for case in &class.cases {
             let policy = Policy {
                 assignment: Assignment::parse(&class.assignment).unwrap(),
-                decisions: Decisions::parse(&*case.decisions_file()).unwrap(),
+                sheets: [case.decisions_file(), case.marks_file()]
+                    .map(|text| Decisions::parse(&*text).unwrap())
+                    .into(),
+                ..Policy::default()
             };
             let book = Gradebook::new(&record, &policy).unwrap();
             let about = format!("{}: {:?}", class.about, case.decisions);

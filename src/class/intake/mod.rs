@@ -32,7 +32,7 @@ use crate::base::cancel::{Cancel, Interrupted};
 use crate::base::order::Order;
 use crate::language::config::Config;
 use crate::problem::{Code, Package};
-use crate::record::{Attention, RosterSheet, SourceText, Status, Student};
+use crate::record::{Attention, RosterSheet, SourceText, Status, Student, UnusedFile};
 use attempts::Attempt;
 pub use chosen::ChosenFile;
 use names::Names;
@@ -98,6 +98,8 @@ pub struct Work {
     pub candidates: Vec<Vec<SourceText>>,
     /// For each problem without a program, the sources that could not be placed and may be for it.
     pub unplaced: Vec<Vec<SourceText>>,
+    /// For each problem, the other files that may be for it and were not judged.
+    pub unused: Vec<Vec<UnusedFile>>,
     /// Why each archive that could not be read was not.
     pub unreadable: Vec<String>,
 }

@@ -13,7 +13,7 @@ use super::names::{self, Names};
 use super::select::{self, Choice, File, Files};
 use super::{Found, Item, Request, Work, program, unpack};
 use crate::base::text;
-use crate::record::{SourceText, Status, Student};
+use crate::record::{SourceText, Status, Student, UnusedFile};
 
 const MOST_KEPT_CANDIDATES: usize = 8;
 
@@ -75,10 +75,39 @@ impl Stager<'_> {
             work.unplaced.push(unplaced);
         }
         self.account_for_the_rest(&mut work, &opened, &files, &used);
+        work.unused = (0..work.found.len())
+            .map(|it| self.unused(it, &work, &opened, &files, &used))
+            .collect();
         if scratch.exists() {
             fs::remove_dir_all(&scratch).with_context(|| self.no_room())?;
         }
         Ok(work)
+    }
+
+    /// What a marker may want to read, or to have judged instead.
+    fn unused(
+        &self,
+        problem: usize,
+        work: &Work,
+        opened: &unpack::Opened,
+        files: &Files,
+        used: &HashSet<String>,
+    ) -> Vec<UnusedFile> {
+        let has_program = matches!(work.found[problem], Found::Program(_));
+        let unused = files.all.iter().filter_map(|File { item, kind, .. }| {
+            let is_source = matches!(kind, Kind::Source(_));
+            let problems = select::problems_of(item, self.names);
+            let is_wanted = (is_source || *kind == Kind::Unknown && !has_program)
+                && (problems.is_empty() || problems.contains(&problem))
+                && item.obstacle.is_none()
+                && !used.contains(&item.shown);
+            let name = is_wanted.then(|| chosen::name_for(item, &opened.items))?;
+            let is_new = work.candidates[problem].iter().all(|it| it.name != name);
+            let text =
+                program::kept_text(item, self.request).filter(|it| is_new && !it.contains('\0'))?;
+            Some(UnusedFile { name, text, is_source })
+        });
+        unused.take(MOST_KEPT_CANDIDATES).collect()
     }
 
     fn no_room(&self) -> String {

@@ -3,7 +3,7 @@
 pub mod gradescope;
 mod mapping;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 
@@ -18,7 +18,9 @@ use crate::class::intake::Pattern;
 use crate::class::similar::Listing;
 use crate::class::{self, Opening, Rules, slurm};
 use crate::record::{MOST_SHARDS, ResultsFolder, stored};
-use crate::report::{self, Format};
+use crate::report::terminal::style;
+use crate::report::{self, Format, inert};
+use crate::review::Grading;
 
 const SHARDS_BAR: &str =
     "{spinner:.cyan} {bar:24.cyan/dim} {pos}/{len} shards, {elapsed}  {wide_msg:.dim}";
@@ -52,6 +54,9 @@ pub struct Args {
     /// Run every test again, rather than only those for which something has changed
     #[arg(long)]
     fresh: bool,
+    /// For `judge review`, which repeats a grading: refuse problems that are another lab's by now
+    #[arg(long, hide = true)]
+    same_lab: bool,
     #[command(flatten)]
     policy: PolicyFlags,
     #[command(flatten)]
@@ -92,6 +97,11 @@ impl Args {
             return Ok(Exit::error_if(opened.problems.iter().any(|it| !it.is_sound())));
         };
 
+        ensure!(
+            !(self.same_lab && opened.is_new_lab),
+            "the problems are no longer those of these grades"
+        );
+        let grading = Grading::of(&opened.problems, array.is_none());
         let own = task.map_or(out.to_owned(), |it| ResultsFolder::shard_in(out, it.index));
         let folder = ResultsFolder::claim(&own)?;
         let outputs = task.is_none().then(|| Outputs::open(flags)).transpose()?;
@@ -114,14 +124,30 @@ impl Args {
         match outputs {
             Some(outputs) => {
                 report::folder::save(&graded, &book, &folder, output::REMARKS)?;
+                grading.save(out)?;
                 report::folder::how_to_upload(&book, out).iter().for_each(|it| output::note(it));
                 outputs.write_grades(&book)?;
+                if flags.format == Format::Table && shard.is_none() {
+                    output::print(&review_hint(out))?;
+                }
             }
             // The record alone, since the submitter takes it for the sign that this task is done.
             None => store::replace(&stored::file_of(&own), |it| Format::Json.write(&book, 0, it))?,
         }
         Ok(Exit::error_if(book.has_fault()))
     }
+}
+
+/// Unwrapped, so that it can be copied.
+fn review_hint(out: &Path) -> String {
+    let (name, mut hint) = (inert::line(&out.to_string_lossy()), String::new());
+    let word = shlex::try_quote(&name).unwrap_or_default();
+    style::hint(
+        &mut hint,
+        &format!("to read and mark the work, run `judge review {word}`"),
+        usize::MAX,
+    );
+    hint
 }
 
 fn options(session: &Session) -> Options {

@@ -70,6 +70,18 @@ impl<'a> Problem<'a> {
         }
     }
 
+    /// The comments that point at a line of the `nth` source, unless the work has changed since.
+    fn comments_at(&self, nth: &usize, line: &usize) -> Vec<String> {
+        let is_here = |(file, number): (Option<&str>, usize)| {
+            number == *line && file.map_or(*nth == 0, |it| self.listings[*nth].is_named(it))
+        };
+        let parts = self.cell.decided.parts.iter().filter(|it| !it.is_about_other(&self.cell.work));
+        let here = parts.filter(|it| it.place().is_some_and(is_here));
+        let mut comments: Vec<_> = here.map(|it| document(&it.value)).collect();
+        comments.dedup();
+        comments
+    }
+
     fn has_skips(&self) -> bool {
         self.open.tests.iter().any(|test| test.verdict == Verdict::Skip)
     }

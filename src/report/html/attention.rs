@@ -8,7 +8,7 @@ use super::problems::Problems;
 use crate::base::order::Order;
 use crate::base::units::decimal;
 use crate::base::verdict::Verdict;
-use crate::class::attention::suspect_answers;
+use crate::class::attention::{DECISIONS_HEADER, suspect_answers};
 use crate::class::gradebook::Gradebook;
 use crate::language::diagnosis::first_error;
 use crate::record::{Attention, Concern};
@@ -23,6 +23,9 @@ pub struct Item {
     result: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     suspect: Option<SuspectAnswer>,
+    /// The text of a button that leads to where it is settled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    action: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -42,7 +45,18 @@ pub fn items(book: &Gradebook, problems: &Problems) -> Vec<Item> {
             Some(SuspectAnswer { test, example: it.example })
         });
         let (who, problem) = (it.student.as_deref(), it.problem.as_deref());
-        Item { suspect, ..people.item(it.kind.meaning(), who, problem, &it.message) }
+        let action = match it.kind {
+            Concern::SeveralCandidates => Some("Choose a file"),
+            Concern::NotRecognised => Some("See the files"),
+            Concern::LatenessUnknown | Concern::ManualMissing => Some("Decide"),
+            Concern::Clash | Concern::WorkChanged => Some("Settle"),
+            _ => None,
+        };
+        Item {
+            suspect,
+            action,
+            ..people.item(it.kind.meaning(), who, problem, without_row(&it.message))
+        }
     };
     let is_pressing = |it: &&Attention| it.kind < Concern::NoSubmission;
     let mut items: Vec<_> = book.attention.iter().filter(is_pressing).map(concern).collect();
@@ -74,6 +88,12 @@ pub fn items(book: &Gradebook, problems: &Problems) -> Vec<Item> {
     items
 }
 
+/// Drops the sentence that offers a row for `decisions.csv`, since the page has fields for that.
+fn without_row(message: &str) -> &str {
+    let Some((advice, _)) = message.split_once(DECISIONS_HEADER) else { return message };
+    advice.rsplit_once(". ").map_or(advice, |(cause, _)| cause)
+}
+
 struct People<'a> {
     /// By whose it is and, if that is known, by its problem.
     results: HashMap<(&'a str, Option<&'a str>), usize>,
@@ -103,6 +123,7 @@ impl<'a> People<'a> {
             message: document(message),
             result: who.and_then(result).copied(),
             suspect: None,
+            action: None,
         }
     }
 }

@@ -9,7 +9,7 @@ use super::source::Source;
 use super::{mistakes, name_and_key};
 use crate::base::units::decimal;
 use crate::base::verdict::Verdict;
-use crate::record::{Credit, Kib, SubmissionResult, TestResult};
+use crate::record::{Credit, Kib, SourceText, SubmissionResult, TestResult};
 use crate::report::disclosure::conditions;
 use crate::report::exhibit::Exhibits;
 use crate::report::fault::{self, Place};
@@ -34,6 +34,9 @@ pub struct Detail<'a> {
     sources: Vec<Source<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     candidates: Vec<Source<'a>>,
+    /// Each with whether it could be judged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unused: Vec<(Source<'a>, bool)>,
 }
 
 /// Milliseconds, memory and the line of its remarks, which a plain pass lacks. It is a tuple, since
@@ -108,6 +111,12 @@ impl<'a> Detail<'a> {
             source.key = name_and_key(&file.name).1;
             source
         });
+        let unused = result.unused_files.iter().map(|file| {
+            let text = SourceText { name: file.name.clone(), text: file.text.clone() };
+            let mut source = Source::from(Listing::of(&text));
+            source.key = name_and_key(&file.name).1;
+            (source, file.is_source)
+        });
         Self {
             facts: name.into_iter().chain(conditions(result)).collect(),
             message: if is_told_by_a_test { String::new() } else { document(&result.message) },
@@ -119,6 +128,7 @@ impl<'a> Detail<'a> {
             tests,
             sources: Listing::all(&result.sources, &faults).into_iter().map(Source::from).collect(),
             candidates: candidates.collect(),
+            unused: unused.collect(),
         }
     }
 }

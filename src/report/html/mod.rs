@@ -26,6 +26,8 @@ use detail::{Detail, RemarksTable};
 use problems::Problems;
 use summary::Summary;
 
+/// In a folder of results.
+pub const FILE_NAME: &str = "report.html";
 /// The styles that the feedback pages share.
 pub const THEME: &str = include_str!("theme.css");
 const STYLE: &str =
@@ -36,12 +38,15 @@ const SCRIPT: &str = concat!(
     include_str!("script/storage.js"),
     include_str!("script/elements.js"),
     include_str!("script/views.js"),
+    include_str!("script/entries.js"),
     include_str!("script/decisions.js"),
+    include_str!("script/saving.js"),
     include_str!("script/grades.js"),
     include_str!("script/search.js"),
     include_str!("script/columns.js"),
     include_str!("script/evidence.js"),
     include_str!("script/marking.js"),
+    include_str!("script/line_comments.js"),
     include_str!("script/overview.js"),
     include_str!("script/grid.js"),
     include_str!("script/solutions.js"),
@@ -51,6 +56,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/similar.js"),
     include_str!("script/similar_pair.js"),
     include_str!("script/attention.js"),
+    include_str!("script/rubric.js"),
     include_str!("script/decision_list.js"),
     include_str!("script/main.js"),
 );
@@ -79,6 +85,24 @@ pub fn write(book: &Gradebook, mut out: &mut dyn Write) -> io::Result<()> {
     block(out, "details", details)?;
     block_of_lines(out, "remarks", remarks.into_lines().map(Ok))?;
     out.write_all(b"</body>\n</html>\n")
+}
+
+/// What a page that is open takes in place of its own summary.
+pub fn summary(book: &Gradebook) -> serde_json::Result<String> {
+    let problems = Problems::of(book.record);
+    serde_json::to_string(&Summary::of(
+        book,
+        &problems,
+        mistakes::shared(book.record, &problems).len(),
+    ))
+}
+
+/// A written page as `judge review` gives it out: it may then talk to its server, and only to that.
+pub fn served(page: &str, session: &serde_json::Value) -> io::Result<String> {
+    let mut last = Vec::new();
+    block(&mut last, "session", [session])?;
+    let page = page.replacen("default-src 'none';", "default-src 'none'; connect-src 'self';", 1);
+    Ok(page + &String::from_utf8_lossy(&last))
 }
 
 /// Writes a block that the script finds by `name`, with each value on a line.

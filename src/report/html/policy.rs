@@ -1,11 +1,15 @@
-//! The assignment's rules and the rows of `decisions.csv`, which the page writes out again.
+//! The assignment's rules and the decisions that stand, to which the page adds its entries.
 
-use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::name_and_key;
-use crate::class::gradebook::{Decision, Gradebook};
+use crate::base::text;
+use crate::class::gradebook::{Gradebook, Part};
+use crate::class::marks;
+use crate::record::Identity;
+use crate::report::inert::document;
 
 #[derive(Serialize)]
 pub struct Policy<'a> {
@@ -13,9 +17,15 @@ pub struct Policy<'a> {
     percent_per_day: f64,
     most_percent: f64,
     last_late_day: Option<u32>,
-    rows: Vec<DecisionRow<'a>>,
-    other_titles: &'a [String],
-    remarks: &'a [String],
+    assignment: Identity,
+    stamp: String,
+    /// The columns of a file of marks.
+    titles: &'static [&'static str],
+    marks: Vec<Mark<'a>>,
+    rubric: Vec<Version<'a>>,
+    /// Every entry that the judge has read, even if another has replaced it.
+    known: Vec<&'a str>,
+    passed_over: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -27,63 +37,86 @@ struct ManualColumn<'a> {
 }
 
 #[derive(Serialize)]
-struct DecisionRow<'a> {
-    cells: BTreeMap<&'static str, String>,
-    other_cells: &'a [String],
-    /// Several for a team, and none for a student of another shard.
-    students: Vec<usize>,
+struct Mark<'a> {
+    student: usize,
     /// A position among the problems, then the manual columns, then the whole assignment.
-    subject: Option<usize>,
+    subject: usize,
+    field: &'static str,
+    value: &'a str,
+    id: &'a str,
+    by: String,
+    work: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<&'a str>,
+}
+
+/// Of a rubric item.
+#[derive(Serialize)]
+struct Version<'a> {
+    item: &'a str,
+    text: &'a str,
+    points: f64,
+    problem: &'a str,
+    id: &'a str,
+    by: String,
 }
 
 impl<'a> Policy<'a> {
-    pub fn of(book: &Gradebook<'a>) -> Self {
-        let (assignment, decisions) = (&book.policy.assignment, &book.policy.decisions);
-        let mut rows: Vec<_> = decisions.rows.iter().map(DecisionRow::of).collect();
-        let by_line: HashMap<_, _> = decisions.rows.iter().map(|it| it.line).zip(0..).collect();
+    pub fn of(book: &'a Gradebook) -> Self {
+        let assignment = &book.policy.assignment;
+        let mut marks = Vec::new();
         for (student, row) in book.rows.iter().enumerate() {
             for (subject, (_, decided)) in row.decisions().enumerate() {
-                for &at in decided.rows.iter().filter_map(|it| by_line.get(&it.line)) {
-                    let row: &mut DecisionRow = &mut rows[at];
-                    row.students.push(student);
-                    row.subject = Some(subject);
-                }
+                marks.extend(decided.parts.iter().map(|part| Mark::of(student, subject, part)));
             }
         }
         let manual = assignment.manual.iter().map(|column| {
             let (name, key) = name_and_key(&column.name);
             ManualColumn { name, key, worth: column.worth }
         });
+        let rubric = book.rubric.0.iter().map(|it| Version {
+            item: it.id,
+            text: it.text,
+            points: it.points,
+            problem: it.problem,
+            id: &it.version,
+            by: author(it.sheet.unwrap_or(Path::new("the assignment"))),
+        });
+        let rows =
+            book.policy.sheets.iter().flat_map(|sheet| sheet.rows.iter().chain(&sheet.items));
+        let identity = book.record.identity();
         Self {
             manual: manual.collect(),
             percent_per_day: assignment.late.percent_per_day,
             most_percent: assignment.late.most_percent.unwrap_or(100.0),
             last_late_day: assignment.last_late_day(),
-            rows,
-            other_titles: &decisions.other_titles,
-            remarks: &decisions.remarks,
+            stamp: identity.stamp(),
+            assignment: identity,
+            titles: &marks::TITLES,
+            marks,
+            rubric: rubric.collect(),
+            known: rows.map(|row| row.id.as_str()).filter(|id| !id.is_empty()).collect(),
+            passed_over: book.policy.passed_over.iter().map(|it| document(it)).collect(),
         }
     }
 }
 
-impl<'a> DecisionRow<'a> {
-    fn of(row: &'a Decision) -> Self {
-        let cells = [
-            ("student", Some(row.student.clone())),
-            ("problem", Some(row.problem.clone())),
-            ("score", row.score.map(|it| it.to_string())),
-            ("adjust", row.adjust.map(|it| it.to_string())),
-            ("days_late", row.days_late.map(|it| it.to_string())),
-            ("due", row.due.map(|it| it.to_string())),
-            ("file", row.file.clone()),
-            ("comment", row.comment.clone()),
-            ("work", row.work.clone()),
-        ];
+fn author(sheet: &Path) -> String {
+    document(&text::file_name(sheet))
+}
+
+impl<'a> Mark<'a> {
+    fn of(student: usize, subject: usize, part: &'a Part) -> Self {
+        let is_placed = part.place().is_some();
         Self {
-            cells: cells.map(|(title, cell)| (title, cell.unwrap_or_default())).into(),
-            other_cells: &row.other_cells,
-            students: Vec::new(),
-            subject: None,
+            student,
+            subject,
+            field: part.field.title(),
+            value: &part.value,
+            id: &part.id,
+            by: author(&part.row.sheet),
+            work: part.row.work.as_deref().unwrap_or_default(),
+            line: part.row.place.as_deref().filter(|_| is_placed),
         }
     }
 }

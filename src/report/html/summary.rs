@@ -29,6 +29,8 @@ pub struct Summary<'a> {
     /// How many shared mistakes there are.
     mistakes: usize,
     policy: Policy<'a>,
+    /// Another edition has other results, so that it takes a new page rather than a new summary.
+    edition: String,
 }
 
 #[derive(Serialize)]
@@ -71,6 +73,9 @@ struct Student<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<&'a str>,
     name: String,
+    /// For the search.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    other_ids: &'a [String],
     /// How late, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     late: Option<String>,
@@ -120,8 +125,25 @@ impl<'a> Summary<'a> {
             reused: tests.filter(|test| test.reused).count(),
             mistakes,
             policy: Policy::of(book),
+            edition: edition(book),
         }
     }
+}
+
+fn edition(book: &Gradebook) -> String {
+    let mut hasher = blake3::Hasher::new();
+    let manual = Vec::from_iter(book.policy.assignment.manual.iter().map(|it| &it.name));
+    hasher.update(format!("{:?}", (book.record.identity(), &book.problems, manual)).as_bytes());
+    for row in &book.rows {
+        hasher.update(format!("{:?}", (&row.student.id, &row.work)).as_bytes());
+        for result in row.cells.iter().map(|cell| cell.result) {
+            let verdicts = Vec::from_iter(result.tests.iter().map(|test| test.verdict as u8));
+            hasher
+                .update(format!("{:?}", (result.score, &result.chosen_file)).as_bytes())
+                .update(&verdicts);
+        }
+    }
+    hasher.finalize().to_hex()[..16].to_owned()
 }
 
 impl SubmissionRow {
@@ -147,6 +169,7 @@ impl<'a> Student<'a> {
             id,
             key,
             name: document(&row.student.name),
+            other_ids: &row.student.other_ids,
             late: (row.lateness != Lateness::OnTime).then(|| steps::lateness(row.lateness)),
             notes: row.student.notes.iter().map(|note| document(note)).collect(),
             total: row.total,

@@ -1,9 +1,8 @@
 //! Receives problems from the Competitive Companion browser extension, and writes their folders.
 
 mod folder;
-mod request;
 mod server;
 mod task;
 
 pub use folder::{Written, received};
-pub use server::{Event, Server};
+pub use server::{Event, serve};

@@ -34,6 +34,8 @@ struct Student {
 pub struct Case {
     #[serde(default)]
     pub decisions: Vec<String>,
+    #[serde(default)]
+    pub marks: Vec<String>,
     pub grades: Vec<String>,
     #[allow(dead_code, reason = "the page has no upload")]
     pub upload: Option<String>,
@@ -80,6 +82,14 @@ impl Class {
 
 impl Case {
     pub fn decisions_file(&self) -> String {
-        format!("student,problem,score,adjust,days_late,file,due\n{}\n", self.decisions.join("\n"))
+        format!(
+            "student,problem,score,adjust,days_late,file,due,rubric\n{}\n",
+            self.decisions.join("\n")
+        )
+    }
+
+    pub fn marks_file(&self) -> String {
+        let header = "id,replaces,student,problem,score,adjust,days_late,rubric,comment";
+        format!("{header}\n{}\n", self.marks.join("\n"))
     }
 }

@@ -99,7 +99,7 @@ fn a_changed_file_leaves_the_grade_empty_until_it_is_judged() {
     for outcome in [grade(&files, &[]), report()] {
         assert_eq!(grades(&outcome), ["s1 100 0 = 100", "s2 100 100 = 200"]);
     }
-    files.write("decisions.csv", format!("{HEADER}s1,add,,,,add.sh,\n"));
+    files.write("decisions.csv", format!("{HEADER}s1,add,,,,add.sh,\ns2,add,,,,,\n"));
     assert_eq!(grades(&report()), ["s1 - 0 = -", "s2 - 100 = -"]);
     assert_eq!(grades(&grade(&files, &[])), ["s1 50 0 = 50", "s2 0 100 = 100"]);
 }

@@ -90,8 +90,8 @@ fn nothing_is_replaced_if_the_copy_cannot_be_made() {
 const REDRAW: &[&str] = &["report", "graded", "--out", "graded"];
 
 fn drafts(files: &Workspace) -> usize {
-    let all = WalkDir::new(files.path("graded")).into_iter().map(Result::unwrap);
-    all.filter(|it| it.file_name().to_string_lossy().starts_with(".judge-")).count()
+    let all = WalkDir::new(files.root()).into_iter().map(Result::unwrap);
+    all.filter(|it| it.file_name().to_string_lossy().starts_with(".judge-draft-")).count()
 }
 
 #[track_caller]
@@ -113,7 +113,7 @@ fn a_kill_at_any_rename_leaves_no_draft_and_no_claim_of_an_edit() {
         assert_ne!(Outcome::of(&mut strace).code, 0);
         assert_ne!(drafts(&files), 0);
     };
-    for kills in [&[1][..], &[2], &[2, 1, 2]] {
+    for kills in [&[1][..], &[2], &[3], &[4], &[4, 3, 4]] {
         for (round, nth) in kills.iter().enumerate() {
             files.write("decisions.csv", format!("student,adjust\ns1,-{nth}{round}\n"));
             kill_at(*nth);

@@ -7,6 +7,7 @@ mod files;
 mod kept;
 mod labs;
 mod late;
+mod marks;
 mod moodle;
 mod preview;
 mod scale;

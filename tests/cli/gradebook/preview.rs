@@ -13,8 +13,10 @@ fn typing_any_case_of_the_table_into_the_page_shows_its_grades() {
         files.write("assignment.toml", &class.assignment);
         let cases = class.cases.iter().map(|case| {
             files.write("decisions.csv", case.decisions_file());
-            let drawn = files.report(&class.record(), &["--format", "html"]);
-            json!({"decisions": case.decisions, "grades": case.grades, "page": drawn.stdout})
+            files.write("more.csv", case.marks_file());
+            let sheets = ["--decisions", "decisions.csv", "--decisions", "more.csv"];
+            let drawn = files.report(&class.record(), &[&sheets[..], &["--format", "html"]].concat());
+            json!({"decisions": (&case.decisions, &case.marks), "grades": case.grades, "page": drawn.stdout})
         });
         json!({"about": class.about, "cases": Vec::from_iter(cases)})
     });

@@ -32,12 +32,25 @@ impl<'a> Browser<'a> {
         let mut browser = Self { files, chromium, replies, session: None, last_id: 0 };
         let downloads = json!({"behavior": "allow", "downloadPath": files.path("downloads")});
         browser.call("Browser.setDownloadBehavior", downloads);
-        let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
-        let attach = json!({"targetId": tab["targetId"], "flatten": true});
-        browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
-        browser.call("Runtime.enable", json!({}));
-        browser.resize(1280).visit(page);
+        browser.new_tab(page);
         browser
+    }
+
+    /// Gives the tab that was in front.
+    pub fn new_tab(&mut self, page: &str) -> Option<Value> {
+        let left = self.session.take();
+        let tab = self.call("Target.createTarget", json!({"url": "about:blank"}));
+        let attach = json!({"targetId": tab["targetId"], "flatten": true});
+        self.session = Some(self.call("Target.attachToTarget", attach)["sessionId"].take());
+        self.call("Runtime.enable", json!({}));
+        self.resize(1280).visit(page);
+        left
+    }
+
+    pub fn switch_to(&mut self, tab: Option<Value>) -> &mut Self {
+        self.session = tab;
+        self.call("Page.bringToFront", json!({}));
+        self
     }
 
     /// Fails the test on any exception in the page.
@@ -79,7 +92,8 @@ impl<'a> Browser<'a> {
 
     /// Loads it afresh, as from a link that someone sent.
     pub fn visit(&mut self, page: &str) -> &mut Self {
-        let url = format!("file://{}", self.files.path(page).display());
+        let file = || format!("file://{}", self.files.path(page).display());
+        let url = if page.starts_with("http://") { page.to_owned() } else { file() };
         self.load("Page.navigate", json!({"url": "about:blank"}));
         self.load("Page.navigate", json!({"url": url}))
     }
@@ -108,17 +122,25 @@ impl<'a> Browser<'a> {
     /// Clicks the first match of `selector` that has `text` in it. Nothing may cover it.
     #[track_caller]
     pub fn click(&mut self, selector: &str, text: &str) -> &mut Self {
+        self.click_at(selector, text, "box.width / 2", 1)
+    }
+
+    /// `across` is an expression for how far into its `box` the pointer is.
+    #[track_caller]
+    pub fn click_at(&mut self, selector: &str, text: &str, across: &str, times: u32) -> &mut Self {
         let point = self.evaluate(&format!(
             "{{ const it = [...document.querySelectorAll({selector:?})]
                 .find((it) => it.checkVisibility() && it.textContent.includes({text:?}));
             it.scrollIntoView({{ block: 'center' }});
             const box = it.getClientRects()[0];
-            const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+            const [x, y] = [box.x + {across}, box.y + box.height / 2];
             if (!it.contains(document.elementFromPoint(x, y))) throw new Error('it is covered');
             [x, y] }}"
         ));
-        for kind in ["mousePressed", "mouseReleased"] {
-            let event = json!({"type": kind, "x": point[0], "y": point[1], "button": "left", "clickCount": 1});
+        for (kind, count) in
+            (1..=times).flat_map(|it| [("mousePressed", it), ("mouseReleased", it)])
+        {
+            let event = json!({"type": kind, "x": point[0], "y": point[1], "button": "left", "clickCount": count});
             self.call("Input.dispatchMouseEvent", event);
         }
         self.settle()
@@ -131,6 +153,7 @@ impl<'a> Browser<'a> {
             "Enter" | "\n" => (13, "\r"),
             "Backspace" => (8, ""),
             "Escape" => (27, ""),
+            "PageDown" => (34, ""),
             "a" if modifiers > 0 => (65, ""),
             _ => (0, if key.chars().count() == 1 { key } else { "" }),
         };
@@ -192,13 +215,29 @@ impl<'a> Browser<'a> {
         self
     }
 
-    /// Presses Save, and moves the download to where the judge reads it.
-    pub fn save_decisions(&mut self) -> String {
+    #[track_caller]
+    pub fn comes_to_say(&mut self, selector: &str, text: &str) -> &mut Self {
+        let says = format!(
+            "[...document.querySelectorAll({selector:?})].some((it) => it.innerText.includes({text:?}))"
+        );
+        eventually(&format!("{selector} says {text}"), || self.evaluate(&says) == true);
+        self
+    }
+
+    /// Presses Save, and moves the download to `path`.
+    pub fn save_marks(&mut self, path: &str) -> String {
         self.click("#save", "");
-        let download = self.files.path("downloads/decisions.csv");
-        eventually("the file is saved", || download.metadata().is_ok_and(|it| it.len() > 0));
-        std::fs::rename(download, self.files.path("decisions.csv")).unwrap();
-        self.files.read("decisions.csv")
+        let is_whole = |it: &std::path::PathBuf| {
+            it.extension().is_some_and(|it| it == "csv")
+                && it.metadata().is_ok_and(|it| it.len() > 0)
+        };
+        let downloads = || std::fs::read_dir(self.files.path("downloads")).into_iter().flatten();
+        let download = || downloads().flatten().map(|it| it.path()).find(is_whole);
+        eventually("the file is saved", || download().is_some());
+        let download = download().unwrap();
+        self.files.write(path, std::fs::read(&download).unwrap());
+        std::fs::remove_file(download).unwrap();
+        self.files.read(path)
     }
 
     /// The text that reaches paper, without its white space.

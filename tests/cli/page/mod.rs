@@ -5,8 +5,10 @@ mod evidence;
 mod feedback;
 mod grid;
 mod marking;
+mod navigation;
 mod printing;
 mod review;
+mod served;
 mod similar;
 
 use crate::common::Workspace;
@@ -22,7 +24,7 @@ fn quotient(statement: &str) -> String {
 const RIGHT: &str = r#"printf("%d\n", b ? a / b : 0);"#;
 const UNSIGNED: &str = r#"printf("%d\n", b ? (a < 0 ? -a : a) / b : 0);"#;
 /// Dies as Python would, so that these tests need no interpreter.
-const RAISES: &str = r#"if (!b) return fputs("  File \"div.c\", line 7\nZeroDivisionError: by zero\n", stderr), 1; printf("%d\n", a < 0 ? 9 : a / b);"#;
+const RAISES: &str = r#"if (!b) return fputs("  File \"" __FILE__ "\", line 7\nZeroDivisionError: by zero\n", stderr), 1; printf("%d\n", a < 0 ? 9 : a / b);"#;
 
 /// A class with one problem, `div`, graded into `out`. Only its test `1` is visible.
 fn graded_class() -> Workspace {

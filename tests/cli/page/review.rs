@@ -39,11 +39,12 @@ fn shared_mistakes_come_largest_first_and_take_one_comment() {
     page.click("#tabs a", "Shared mistakes").shows(".mistake h2", &["4 students", "2 students"]);
     page.says(".mistake", "Smallest failing input: test 3").says(".mistake", "Input -9 3");
     page.says(".mistake", "ZeroDivisionError on 1 test; the same wrong answer on 2 tests");
-    page.fill("#group-comment-2", "Oops").click(".mistake button", "Add for all 2");
+    page.fill("#group-comment-2", "Oops").says("#saving", "1 group comment not added");
+    page.click_at(".mistake button", "Add for all 2", "9", 2).shows(".given p", &["Oops"]);
     page.click(".mistake button", "Take back").fill("#group-comment-1", "Keep the sign.").reload();
     page.click(".mistake button", "Add for all 4").click(".mistake a", "Grace");
     page.shows("#mark-comment", &["Tidy code Keep the sign."]);
-    page.press("j").shows("#result-title", &["Femi (s6)"]).save_decisions();
+    page.press("j").shows("#result-title", &["Femi (s6)"]).save_marks("out/marks/ana.csv");
     files.judge(&["report", "out", "--out", "out"]).exits(0);
     let has = |text, id| files.read(format!("out/feedback/{id}.html")).contains(text);
     let ids = ["s1", "s2", "s3", "s4", "s6"];

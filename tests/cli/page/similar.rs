@@ -34,13 +34,15 @@ fn a_cluster_leads_to_a_pair_whose_matches_are_joined() {
     page.shows("#matches .button", &["1", "2"]).shows("#shared-text li", &[shared.trim()]);
     page.says(".pane [data-starts='1'][data-line='41']", "x=$((1");
     page.says(".pane [data-starts='1'][data-line='95']", "total=$((1");
+    page.says(".pane .chosen[data-line='41']", "x=$((1");
     for jump in ["2", "1"] {
         page.click("#matches .button", jump);
         assert_eq!(page.evaluate(CHOSEN_ARE_LEVEL), true);
         assert_eq!(page.evaluate(RIBBONS_FIT), serde_json::json!([true, true]));
     }
     assert_eq!(page.printed().matches("echodone").count(), 2);
-    page.click("#side-by-side h3 a", "bob").shows("#result-title", &["bob"]).back();
+    page.click("#side-by-side h3 a", "bob").shows("#result-title", &["bob"]).click("#back", "");
+    page.shows("#side-by-side h3", &["ann", "bob"]);
     page.press("k").says("#side-by-side", "2025/old").says(".pane", "y=$((1");
     page.resize(390).fits().press("Escape").says(".similarity", "8 programs compared").fits();
 }

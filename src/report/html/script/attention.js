@@ -4,12 +4,14 @@
 const LONGEST_OPEN_LIST = 4;
 const ITEMS_AT_ONCE = 100;
 
-const attentionKinds = grouped(report.attention, (item) => item.kind);
+const attentionKinds = () => grouped(report.attention, (item) => item.kind);
 
 /** @type {(item: Item, isBrief: boolean) => HTMLElement} */
-function attentionItem({ kind, about, message, result, suspect }, isBrief) {
+function attentionItem({ kind, about, message, result, suspect, action }, isBrief) {
   const text = element("p", { class: "message muted" }, message);
-  if (!suspect) return element("li", {}, result === null ? about : resultLinkWith(result, { from: "attention", kind }, about), text);
+  const opener = (/** @type {string} */ title) => (result === null ? title : resultLinkWith(result, { from: "attention", kind }, title));
+  const settler = action && result !== null && !isBrief ? element("p", {}, Object.assign(opener(action), { className: "button" })) : "";
+  if (!suspect) return element("li", {}, opener(about), text, settler);
   const [{ problem }, run] = [report.results[suspect.example], isBrief ? undefined : runAt(suspect.example, suspect.test)];
   const both = run ? [textExhibit("Input", testData(problem, run.test).input), outputs(problem, run, "Most students' output")] : [];
   return element("li", {}, link(testPlace(problem, suspect.test), `${about} · test ${report.problems[problem].tests[suspect.test].name}`), text, ...both);
@@ -17,7 +19,7 @@ function attentionItem({ kind, about, message, result, suspect }, isBrief) {
 
 /** @param {boolean} isBrief */
 function attentionFolds(isBrief) {
-  const folds = [...attentionKinds].map(([kind, items]) => {
+  const folds = [...attentionKinds()].map(([kind, items]) => {
     const list = () => [firstOf(element("ul"), items, ITEMS_AT_ONCE, (item) => attentionItem(item, isBrief && !printing))];
     const title = [kind, element("span", {}, ` ${items.length}`)];
     return fold(`attention ${isBrief} ${kind}`, title, !isBrief || items.length <= LONGEST_OPEN_LIST, list);
@@ -35,6 +37,6 @@ addView({
   isOffered: report.command !== "verify",
   count: () => report.attention.length,
   draw: () => [attentionCard(false)],
-  order: () => (attentionKinds.get(address.get("kind") ?? "") ?? []).flatMap(({ result }) => result ?? []),
+  order: () => (attentionKinds().get(address.get("kind") ?? "") ?? []).flatMap(({ result }) => result ?? []),
 });
 

@@ -14,7 +14,7 @@ function openingLink(position, ...children) {
 }
 
 /** @type {(student: number, subject: number) => boolean} */
-const isDecided = (student, subject) => FIELDS.some((field) => valueOf(student, subject, field));
+const isDecided = (student, subject) => marksOf(student, subject).length > 0;
 
 const pencil = () => element("span", { class: "pencil", title: "You decided or commented on this" }, "✎");
 
@@ -31,7 +31,7 @@ function scoreCell(position) {
 /** @returns {Column[]} */
 function classColumns() {
   const { students, results, problems, policy } = report;
-  const firstResult = (/** @type {number} */ row) => positionOf(row, Math.max(problemNamed(address.get("on")), 0));
+  const firstResult = (/** @type {number} */ row) => positionOf(row, soughtProblem(row, 0));
   /** @param {number} row */
   const student = (row) => {
     const { id, name, late } = students[row];
@@ -55,7 +55,7 @@ function classColumns() {
     name: `score:${name}`,
     title: name,
     kind: "number manual",
-    key: (row) => Number(earlierValue(row, problems.length + nth, "score") || NaN),
+    key: (row) => Number(writtenMarks().get(gradeKey(row, problems.length + nth))?.find((it) => it.field === "score")?.value ?? NaN),
     draw: (row) => openingLink(firstResult(row), showScore(decided(row, problems.length + nth, null), worth)),
   }));
   return [

@@ -11,17 +11,19 @@
  *   name?: string, passed?: number, tests?: number, ms?: ?number, kib?: ?number,
  *   limit_ms?: ?number, label?: ?string, as_expected?: ?boolean, stopped_early?: boolean}} Outcome
  * @typedef {{id: string, key?: string, name: string, late?: string, total: ?number, best: number,
- *   notes?: string[], work: string}} Student
+ *   other_ids?: string[], notes?: string[], work: string}} Student
  * @typedef {{kind: string, about: string, message: string, result: ?number,
- *   suspect?: {test: number, example: number}}} Item
- * @typedef {"score" | "adjust" | "days_late" | "file" | "comment"} Field
- * @typedef {Record<Field | "student" | "problem" | "due" | "work", string>} Cells
- * @typedef {{cells: Cells, other_cells: string[], students: number[], subject: ?number}} DecisionRow
+ *   suspect?: {test: number, example: number}, action?: string}} Item
+ * @typedef {"score" | "adjust" | "days_late" | "due" | "file" | "comment" | "rubric"} Field
+ * @typedef {{student: number, subject: number, field: Field, value: string, id: string, by: string,
+ *   work: string, line?: string}} Mark One value that was decided. `by` is its file.
+ * @typedef {{item: string, text: string, points: number, problem: string, id: string, by: string}} Version Of a rubric item.
  * @typedef {{manual: {name: string, key?: string, worth: number}[], percent_per_day: number,
- *   most_percent: number, last_late_day: ?number, rows: DecisionRow[], other_titles: string[], remarks: string[]}} Policy
+ *   most_percent: number, last_late_day: ?number, assignment: Record<string, string[]>, stamp: string, titles: string[], marks: Mark[],
+ *   rubric: Version[], known: string[], passed_over: string[]}} Policy
  * @typedef {{command: string, title: string, sandbox: string, problems: Problem[],
  *   meanings: Record<string, string>, results: Outcome[], students: Student[], attention: Item[],
- *   reused: number, mistakes: number, policy: Policy}} Summary
+ *   reused: number, mistakes: number, policy: Policy, edition: string}} Summary
  *
  * @typedef {{number: number, before: string, differing: ?string, after: string}} OutputLine
  * @typedef {{input?: string, dialogue?: string, expected?: OutputLine[], output?: OutputLine[],
@@ -33,7 +35,8 @@
  * @typedef {{name: string, text: string, highlights: string, faults?: number[]}} Source
  * @typedef {{facts: string[], message?: string, notes?: string[], work?: string, tests: (?StoredRun)[],
  *   groups?: [string, string, number, number][], sources?: Source[],
- *   candidates?: (Source & {key?: string})[]}} Detail
+ *   candidates?: Candidate[], unused?: [Candidate, isSource: boolean][]}} Detail
+ * @typedef {Source & {key?: string}} Candidate
  * @typedef {{input: ?string, answer: ?string, is_confirmed: boolean}} TestData
  * @typedef {{problem: number, results: number[], tests: number[], smallest: ?number,
  *   description: string}} Mistake
@@ -51,7 +54,7 @@ function memoized(make) {
 }
 
 /** @param {string} name */
-const blockText = (name) => byId(`data-${name}`).firstChild?.nodeValue ?? "";
+const blockText = (name) => document.getElementById(`data-${name}`)?.firstChild?.nodeValue ?? "";
 
 /** @type {<Name extends keyof Sections>(name: Name) => Sections[Name]} Read when it is first needed. */
 const section = memoized((name) => JSON.parse(blockText(name)));
@@ -61,6 +64,9 @@ const linesOf = memoized((/** @type {string} */ name) => blockText(name).split("
 
 const report = section("summary");
 const isClass = report.command === "grade";
+
+/** @type {?{marker: string, seat: string}} Null unless `judge review` serves the page. */
+const session = JSON.parse(blockText("session") || "null");
 
 /** @type {(position: number) => Detail} */
 const detailOf = (position) => JSON.parse(linesOf("details")[position]);

@@ -1,62 +1,50 @@
-// The list of all decisions, and what to do with the saved file.
+// The list of all decisions, and how they are saved.
 
-/** @type {Record<Field, string>} */
-const FIELD_TITLES = { score: "Score", adjust: "Adjustment", days_late: "Days late", file: "File", comment: "Comment" };
-
-/** Each grade that has a decision, or had one until it was deleted here. */
-function decidedGrades() {
-  if (entries.size === 0 && earlierRows.size === 0) return [];
-  const isListed = (/** @type {number} */ student, /** @type {number} */ subject) =>
-    earlierRows.has(`${student} ${subject}`) || Object.keys(entriesOf(student, subject)).length > 0;
-  return report.students.flatMap((_, student) =>
-    subjects.flatMap((_, subject) => {
-      const position = positionOf(student, subject < report.problems.length ? subject : 0);
-      return isListed(student, subject) ? [{ student, subject, position }] : [];
-    }),
-  );
+/** @param {{student: number, subject: number}} grade */
+function decisionItem({ student, subject }) {
+  const [position, marks, own] = [markedAt(student, subject), marksOf(student, subject), entriesOf(student, subject)];
+  const values = marks.map((mark) => {
+    const warning = readTyped(mark.field, mark.value).fault ?? caution(student, subject, mark.field);
+    return element("p", { class: "message" }, muted(`${FIELD_TITLES[mark.field]} `), markText(mark), " ", muted(mark.by), " ", warning && element("span", { class: "warning" }, warning));
+  });
+  const state = own.length === 0 ? muted("applied") : own.every((it) => it.state === "saved") ? muted("saved") : badge("part", "unsaved");
+  const takeBack = marks.length ? changeButton("Take back", () => marks.forEach((it) => enterOver(it, ""))) : "";
+  const who = element("div", {}, resultLink(position, whoIs(position)), remark(subjects[subject].name));
+  const what = element("div", {}, ...(marks.length ? values : [remark("Taken back")]), ...doubtsAbout(student, subject));
+  return element("li", {}, who, what, element("div", { class: "steppers" }, state, takeBack));
 }
 
-/** @param {{student: number, subject: number, position: number}} grade */
-function decisionItem({ student, subject, position }) {
-  const own = entriesOf(student, subject);
-  const values = FIELDS.filter((field) => own[field] || valueOf(student, subject, field)).map((field) => {
-    const value = valueOf(student, subject, field);
-    const warning = readTyped(field, value).fault ?? caution(student, subject, field);
-    return element("p", { class: "message" }, muted(`${FIELD_TITLES[field]} `), value || "(deleted)", " ", warning && element("span", { class: "warning" }, warning));
-  });
-  const undo = () => {
-    for (const field of FIELDS) enter(student, subject, field, earlierValue(student, subject, field));
-    keepEntries();
-    redraw();
-  };
-  const typed = Object.values(own);
-  const state = typed.length === 0 ? [muted("applied")] : [typed.every((it) => it.is_saved) ? muted("saved ") : badge("part", "unsaved"), button("Undo", undo)];
-  const who = element("div", {}, resultLink(position, whoIs(position)), remark(subjects[subject].name));
-  return element("li", {}, who, element("div", {}, ...values), element("div", { class: "steppers" }, ...state));
+function savingCard() {
+  const code = (/** @type {string} */ text) => element("code", {}, text);
+  const troubles = [
+    faultyEntries().length > 0 && (session ? "The entries marked below are not saved until they are corrected." : "Nothing can be saved until the entries marked below are corrected."),
+    pollFailure && "Start judge review again, and what you enter meanwhile is saved then.",
+    server.fault,
+    ...report.policy.passed_over,
+  ].flatMap((it) => (it ? [element("p", { class: "warning message", role: "alert" }, it)] : []));
+  const drafts = groupDrafts().map(({ name, text }) =>
+    element("div", { class: "given" }, element("p", { class: "note" }, link({ view: "mistakes" }, "Typed for a group, but not added"), `: ${text}`), changeButton("Discard", () => keep(name, null))),
+  );
+  if (session) {
+    return card("Saving", element("p", {}, "Each entry goes into ", code(`marks/${session.marker}.csv`), " as you make it. The grades, the feedback and the upload follow."), ...troubles, ...drafts);
+  }
+  const steps = [
+    ["Press “Save my marks”. The browser downloads a file with your own entries."],
+    ["Put it into ", code("marks/"), " in the results folder, or send it to whoever has that folder."],
+    ["Run ", code("judge review"), " on that folder, which takes it in. It also saves entries as they are made."],
+  ];
+  const list = element("ol", { class: "steps" }, ...steps.map((parts) => element("li", {}, ...parts)));
+  return card("Apply your decisions", element("p", {}, "What you type is only in this browser. To bring it into the grade sheets and the students' pages:"), list, ...troubles, ...drafts);
 }
 
 function drawDecisions() {
-  const isFaulty = new Set(faultyEntries().map(({ student, subject }) => `${student} ${subject}`));
-  const urgency = (/** @type {{student: number, subject: number}} */ { student, subject }) =>
-    Number(isFaulty.has(`${student} ${subject}`)) + Number(Object.keys(entriesOf(student, subject)).length > 0);
-  const grades = decidedGrades().sort((a, b) => urgency(b) - urgency(a));
-  const code = (/** @type {string} */ text) => element("code", {}, text);
-  const choosesFile = allEntries().some((it) => it.field === "file");
-  const steps = [
-    ["Press Save. The browser downloads ", code("decisions.csv"), ", with the earlier rows and yours."],
-    ["Move it to the folder in which you ran the judge, in place of the old one."],
-    choosesFile
-      ? ["Run ", code("judge grade"), " again as before, since a file that you chose has to be judged. Then reload this page."]
-      : ["Run ", code("judge report graded --out graded"), ", with your folder's name for ", code("graded"), ". Then reload this page."],
-  ];
-  const how = card(
-    "Apply your decisions",
-    element("p", {}, "What you type is only in this browser. To bring it into the grade sheets and the students' pages:"),
-    element("ol", { class: "steps" }, ...steps.map((parts) => element("li", {}, ...parts))),
-    isFaulty.size ? element("p", { class: "warning", role: "alert" }, "Nothing can be saved until the entries marked below are corrected.") : "",
-  );
+  const urgency = (/** @type {{student: number, subject: number}} */ { student, subject }) => {
+    const own = entriesOf(student, subject);
+    return own.some((it) => it.is_faulty) ? 3 : clashesOf(student, subject).length ? 2 : Number(own.some((it) => it.state !== "saved"));
+  };
+  const grades = decidedGrades().map((it) => ({ ...it, urgency: urgency(it) })).sort((a, b) => b.urgency - a.urgency);
   const list = grades.length ? firstOf(element("ul", { id: "decisions" }), grades, 200, decisionItem) : element("p", { class: "empty" }, "None yet. Open a result, and type beside its code.");
-  return [how, card("Decisions", list)];
+  return [savingCard(), card("Decisions", list)];
 }
 
 addView({
@@ -65,6 +53,6 @@ addView({
   isOffered: isClass,
   count: () => decidedGrades().length,
   draw: drawDecisions,
-  order: () => decidedGrades().map((it) => it.position),
+  order: () => decidedGrades().map((it) => markedAt(it.student, it.subject)),
 });
 

@@ -1,67 +1,83 @@
-// What the teacher decides: the rows that decisions.csv had when the page was written, the entries
-// typed since, and the file that the two make together.
-
-/**
- * A subject is what a grade is for: a position among the problems, then the manual columns, then
- * the whole assignment.
- * @typedef {object} Entry
- * @property {string} value As it was typed.
- * @property {string} earlier What the page's rows had then.
- * @property {string} work
- * @property {boolean} is_saved
- * @property {string[]} saved Each cell that it has had in a saved file.
- * @typedef {Partial<Record<Field, Entry>>} Entries
- */
+// What is decided about each grade: the marks that the judge has read, with this browser's entries
+// laid over them. It follows class/gradebook/parts.rs and decided.rs.
 
 /** @type {Field[]} */
-const FIELDS = ["score", "adjust", "days_late", "file", "comment"];
+const NUMBER_FIELDS = ["score", "adjust", "days_late"];
 const PARAGRAPH_BREAK = "\n\n";
 const LARGEST_NUMBER = 1e9;
 
-/** @type {{name: string, key?: string}[]} */
+/** @type {{name: string, key?: string}[]} What a grade can be for. */
 const subjects = [...report.problems, ...report.policy.manual, { name: "whole assignment", key: "" }];
 const WHOLE = subjects.length - 1;
 
-/** @type {(student: number, subject: number) => string} */
-function entryKey(student, subject) {
+/** @type {(student: number, subject: number) => {student: string, problem: string}} */
+function gradeCells(student, subject) {
   const [who, what] = [report.students[student], subjects[subject]];
-  return `${who.key ?? who.id}\0${what.key ?? what.name}`;
+  return { student: who.key ?? who.id, problem: what.key ?? what.name };
 }
 
-const earlierRows = grouped(
-  report.policy.rows.flatMap((row) => row.students.map((student) => ({ row, student }))),
-  ({ row, student }) => `${student} ${row.subject}`,
-);
-
-/** @type {(student: number, subject: number, field: Field) => string} */
-function earlierValue(student, subject, field) {
-  const values = (earlierRows.get(`${student} ${subject}`) ?? []).map(({ row }) => row.cells[field]).filter(Boolean);
-  return field === "comment" ? [...new Set(values)].join(PARAGRAPH_BREAK) : (values[0] ?? "");
-}
-
-/** @type {Map<string, Entries>} By `entryKey`. It may hold students whom this page does not have. */
-let entries = new Map();
-let areEntriesKept = true;
-
-/** @type {(student: number, subject: number) => Entries} */
-const entriesOf = (student, subject) => (entries.size && entries.get(entryKey(student, subject))) || {};
-
-/** @type {(student: number, subject: number, field: Field) => string} */
-const valueOf = (student, subject, field) =>
-  entriesOf(student, subject)[field]?.value ?? earlierValue(student, subject, field);
+/** @type {(student: number, subject: number) => string} */
+const gradeKey = (student, subject) => Object.values(gradeCells(student, subject)).join("\0");
 
 const gradesByKey = memoized(
   (/** @type {void} */ _) =>
-    new Map(report.students.flatMap((_, student) => subjects.map((_, subject) => [entryKey(student, subject), { student, subject }]))),
+    new Map(report.students.flatMap((_, student) => subjects.map((_, subject) => [gradeKey(student, subject), { student, subject }]))),
 );
 
-/** Each entry that is about this class, by student and subject. */
-function allEntries() {
-  const all = [...entries].flatMap(([key, own]) => {
-    const grade = gradesByKey().get(key);
-    return FIELDS.flatMap((field) => (grade && own[field] ? [{ ...grade, field, entry: own[field] }] : []));
-  });
-  return all.sort((a, b) => a.student - b.student || a.subject - b.subject);
+const writtenMarks = (() => {
+  let [policy, byGrade] = [/** @type {?Policy} */ (null), /** @type {Map<string, Mark[]>} */ (new Map())];
+  return () => {
+    if (policy !== report.policy) [policy, byGrade] = [report.policy, grouped(report.policy.marks, (it) => gradeKey(it.student, it.subject))];
+    return byGrade;
+  };
+})();
+
+/** @type {(student: number, subject: number) => Entry[]} */
+const entriesOf = (student, subject) => (pending.length && pendingByGrade.get(gradeKey(student, subject))) || [];
+
+/** @type {(student: number, subject: number) => Mark[]} All that stand. */
+function marksOf(student, subject) {
+  const own = entriesOf(student, subject);
+  const written = writtenMarks().get(gradeKey(student, subject)) ?? [];
+  if (own.length === 0) return written;
+  const entered = own.flatMap(({ cells: { id, work, line, ...cells }, field, typed }) =>
+    field !== "item" && cells[field] ? [{ student, subject, field, value: typed, id, by: "this browser", work, line }] : [],
+  );
+  // A team's row has one id for all its members.
+  const replaced = new Set(own.flatMap((it) => it.cells.replaces.split(" ")));
+  return [...written, ...entered].filter((it) => !replaced.has(it.id));
+}
+
+/**
+ * `which` is a rubric item's id, or the line at which a comment points.
+ * @type {(student: number, subject: number, field: Field, which?: string) => Mark[]}
+ */
+const marksIn = (student, subject, field, which = "") =>
+  marksOf(student, subject).filter((it) => it.field === field && (field === "rubric" ? it.value : (it.line ?? "")) === which);
+
+/** @param {Mark[]} marks */
+const valuesIn = (marks) => [...new Map(marks.map((it) => [readTyped(it.field, it.value).cell, it.value])).values()];
+
+/** @type {(student: number, subject: number, field: Field, which?: string) => string} Empty in a clash. */
+function valueOf(student, subject, field, which) {
+  const values = valuesIn(marksIn(student, subject, field, which));
+  return field === "comment" ? values.join(PARAGRAPH_BREAK) : values.length === 1 ? values[0] : "";
+}
+
+/** @type {(student: number, subject: number) => Field[]} */
+function clashesOf(student, subject) {
+  const byField = grouped(marksOf(student, subject), (it) => it.field);
+  const isInDoubt = (/** @type {[Field, Mark[]]} */ [field, marks]) =>
+    field === "rubric" ? marks.some((it) => !agreedItem(it.value)) : field !== "comment" && valuesIn(marks).length > 1;
+  return [...byField].filter(isInDoubt).map(([field]) => field);
+}
+
+/** @type {(student: number, subject: number) => Mark[]} Those that were made for other sources. */
+function staleMarks(student, subject) {
+  const tied = marksOf(student, subject).filter((it) => it.work && (it.line || ["score", "adjust", "rubric"].includes(it.field)));
+  const work = tied.length ? workOf(student, subject) : "";
+  const current = tied.filter((it) => it.work.toLowerCase() === work);
+  return tied.filter((old) => !current.some((it) => it.field === old.field && it.value === old.value));
 }
 
 /**
@@ -69,7 +85,7 @@ function allEntries() {
  * @type {(field: Field, typed: string) => {cell: string, fault?: string}}
  */
 function readTyped(field, typed) {
-  if (field === "comment" || field === "file" || !typed.trim()) return { cell: typed.trim().normalize() };
+  if (!NUMBER_FIELDS.includes(field) || !typed.trim()) return { cell: typed.replace(/[\0\p{Cs}]/gu, "").trim().normalize() };
   const plain = typed.normalize("NFKC").trim().replace(/^[−–-]\s*/, "-");
   const number = /^[+-]?(\d+[.,]?\d*|[.,]\d+)$/.test(plain) ? Number(plain.replace(",", ".")) : NaN;
   const faults = {
@@ -79,7 +95,7 @@ function readTyped(field, typed) {
     "Write a whole number of days.": field === "days_late" && !Number.isInteger(number),
   };
   const fault = Object.entries(faults).find(([, holds]) => holds)?.[0];
-  return fault ? { cell: typed, fault } : { cell: String(number) };
+  return fault ? { cell: typed, fault } : { cell: decimal(number, 6) };
 }
 
 /** @type {(student: number, subject: number, field: Field) => ?number} */
@@ -92,141 +108,61 @@ function numberOf(student, subject, field) {
 const workOf = (/** @type {number} */ student, /** @type {number} */ subject) =>
   subject < report.problems.length ? (detailOf(positionOf(student, subject)).work ?? "") : report.students[student].work;
 
-/** @type {(student: number, subject: number, field: Field) => void} */
-function forget(student, subject, field) {
-  const own = entriesOf(student, subject);
-  delete own[field];
-  if (Object.keys(own).length === 0) entries.delete(entryKey(student, subject));
+/** @type {(student: number, subject: number, field: Field, typed: string, line: string, slot: string, replaced: Mark[]) => void} */
+function addMark(student, subject, field, typed, line, slot, replaced) {
+  const { cell, fault } = readTyped(field, typed);
+  const cells = { ...gradeCells(student, subject), [field]: cell, line, work: workOf(student, subject) };
+  addEntry({ cells, field, slot, typed, is_faulty: Boolean(fault) }, replaced);
 }
 
 /**
- * Follow it with `keepEntries`.
- * @type {(student: number, subject: number, field: Field, value: string) => void}
+ * Replaces all that is on view in one field. Follow it with `entered`.
+ * @type {(student: number, subject: number, field: Field, typed: string, which?: string) => void}
  */
-function enter(student, subject, field, value) {
-  const [own, earlier] = [entriesOf(student, subject), earlierValue(student, subject, field)];
-  const saved = own[field]?.saved ?? [];
-  // To take back what a saved file holds is a change that must be saved too.
-  if (readTyped(field, value).cell === earlier && saved.length === 0) return forget(student, subject, field);
-  own[field] = { value, earlier, work: workOf(student, subject), is_saved: false, saved };
-  entries.set(entryKey(student, subject), own);
+function enter(student, subject, field, typed, which = "") {
+  const slot = [gradeKey(student, subject), field, which].join("\0");
+  dropDrafts(slot);
+  const [old, stale] = [marksIn(student, subject, field, which), staleMarks(student, subject)];
+  const isSettled = !clashesOf(student, subject).includes(field) && !stale.some(({ id }) => old.some((it) => it.id === id));
+  if (isSettled && readTyped(field, typed).cell === readTyped(field, valueOf(student, subject, field, which)).cell) return;
+  addMark(student, subject, field, typed, field === "comment" ? which : "", slot, old);
 }
 
-/** Tells this page from one that was written after another decisions.csv was applied. */
-const pageMark = () => JSON.stringify(report.policy.rows.map((row) => row.cells));
-
-/** @type {?string} The mark of the page from which the file was last saved. */
-let savedFrom = null;
-
-function keepEntries() {
-  areEntriesKept = keep("entries", { entries: [...entries], savedFrom });
-  drawHeader();
+/** @returns {Map<string, Version[]>} The versions that stand of each rubric item, in the order of their keys. */
+function rubricItems() {
+  const entered = (pendingByGrade.get("") ?? []).map(({ cells }) => ({
+    item: cells.rubric, text: cells.comment, points: Number(cells.adjust), problem: cells.problem, id: cells.id, by: "this browser",
+  }));
+  const all = [...grouped([...report.policy.rubric, ...entered], (it) => it.item)];
+  return new Map(all.map(([item, versions]) => [item, versions.filter((it) => !replacedIds.has(it.id))]));
 }
 
-/**
- * An entry is done with once the page's own rows have it, and a saved one yields to a later edit of
- * the file. Any other is missing from the file that was applied, and has to be saved again.
- */
-function recallEntries() {
-  const kept = /** @type {?{entries: [string, Entries][], savedFrom: ?string}} */ (recall("entries"));
-  entries = new Map(kept?.entries);
-  savedFrom = kept?.savedFrom === pageMark() ? kept.savedFrom : null;
-  if (savedFrom !== null) return;
-  for (const { student, subject, field, entry } of allEntries()) {
-    const now = earlierValue(student, subject, field);
-    const wasEditedSince = entry.is_saved && now !== entry.earlier && !entry.saved.includes(now);
-    if (wasEditedSince || readTyped(field, entry.value).cell === now) forget(student, subject, field);
-    else entry.is_saved = false;
-  }
+/** @param {string} id Gives undefined if there is no such item, or if its versions differ. */
+function agreedItem(id) {
+  const [first, ...others] = rubricItems().get(id) ?? [];
+  return others.every((it) => it.text === first.text && it.points === first.points) ? first : undefined;
 }
 
-/**
- * Every earlier row in its place, changed only where an entry says otherwise, and then the new ones.
- * @returns {{cells: Cells, other_cells: string[]}[]}
- */
-function decisionRows() {
-  const changes = allEntries().filter((it) => readTyped(it.field, it.entry.value).cell !== earlierValue(it.student, it.subject, it.field));
-  const changed = grouped(changes, ({ student, subject }) => `${student} ${subject}`);
-  const idOf = (/** @type {number} */ student) => report.students[student].key ?? report.students[student].id;
-  // A team's row would overrule what is typed for one member, so each member gets a copy.
-  const rows = report.policy.rows.flatMap(({ cells, other_cells, students, subject }) => {
-    if (!students.some((student) => changed.has(`${student} ${subject}`))) return [{ cells, other_cells, about: "" }];
-    return students.map((student) => ({
-      cells: { ...cells, student: students.length > 1 ? idOf(student) : cells.student },
-      other_cells,
-      about: `${student} ${subject}`,
-    }));
-  });
-  const rowsAbout = grouped(rows, (row) => row.about);
-  for (const [about, typed] of changed) {
-    const own = rowsAbout.get(about) ?? [];
-    // Equal rows count once, but would conflict if their comments came to differ.
-    for (const row of own.filter((it) => it.cells.adjust).slice(1)) row.cells.adjust = "";
-    for (const { field } of typed) own.forEach((row) => (row.cells[field] = ""));
-    for (const { student, subject, field, entry } of typed) {
-      const { cell } = readTyped(field, entry.value);
-      if (!cell) continue;
-      // Points that were given for other work keep their hash, so that the judge still asks about them.
-      let row = own.find(({ cells }) => cells.work === entry.work || !(cells.score || cells.adjust) || !cells.work);
-      if (!row) {
-        const problem = subjects[subject].key ?? subjects[subject].name;
-        const cells = { student: idOf(student), problem, score: "", adjust: "", days_late: "", due: "", file: "", comment: "", work: "" };
-        row = { cells, other_cells: [], about };
-        own.push(row);
-        rows.push(row);
-      }
-      Object.assign(row.cells, { [field]: cell, work: entry.work });
-    }
-  }
-  return rows.filter((row) => !row.about || row.cells.due || FIELDS.some((field) => row.cells[field]) || row.other_cells.some(Boolean));
+/** @type {(item: Pick<Version, "item" | "text" | "points" | "problem">) => void} Follow it with `entered`. */
+function enterItem({ item, text, points, problem }) {
+  const slot = `item ${item}`;
+  dropDrafts(slot);
+  const [old, comment] = [agreedItem(item), readTyped("comment", text).cell];
+  if (old?.text === comment && old.points === points) return;
+  const cells = { rubric: item, comment, adjust: String(points), problem };
+  addEntry({ cells, field: "item", slot, typed: text, is_faulty: false }, rubricItems().get(item) ?? []);
 }
 
-/** @param {string} text */
-function csvCell(text) {
-  const couldBeFormula = /^[=+\-@]/.test(text) && Number.isNaN(Number(text));
-  const guarded = couldBeFormula ? `'${text}` : text;
-  return /[",;\t\r\n]/.test(guarded) ? `"${guarded.replaceAll('"', '""')}"` : guarded;
+/** @type {(student: number, subject: number) => ?number} With the points of the rubric. */
+function adjustmentOf(student, subject) {
+  const items = valuesIn(marksOf(student, subject).filter((it) => it.field === "rubric"));
+  const points = items.map((id) => agreedItem(id)?.points ?? 0).filter(Boolean);
+  return points.reduce((/** @type {?number} */ sum, it) => tidy((sum ?? 0) + it), numberOf(student, subject, "adjust"));
 }
 
-function decisionsFile() {
-  /** @type {(keyof Cells)[]} */
-  const titles = ["student", "problem", ...FIELDS, "work"];
-  if (report.policy.rows.some((row) => row.cells.due)) titles.push("due");
-  const { other_titles, remarks } = report.policy;
-  const rows = decisionRows().map(({ cells, other_cells }) => [
-    ...titles.map((title) => cells[title]),
-    ...other_titles.map((_, nth) => other_cells[nth] ?? ""),
-  ]);
-  const lines = [[...titles, ...other_titles], ...remarks.map((it) => [it]), ...rows];
-  // Without the mark, Excel would not read it as UTF-8.
-  return `\ufeff${lines.map((cells) => `${cells.map(csvCell).join(",")}\r\n`).join("")}`;
-}
-
-const faultyEntries = () => allEntries().filter(({ field, entry }) => readTyped(field, entry.value).fault);
-
-function saveDecisions() {
-  if (faultyEntries().length > 0) return goTo({ view: "decisions" });
-  const href = URL.createObjectURL(new Blob([decisionsFile()], { type: "text/csv" }));
-  element("a", { href, download: "decisions.csv" }).click();
-  for (const { field, entry } of allEntries()) {
-    entry.is_saved = true;
-    entry.saved = [...new Set(entry.saved).add(readTyped(field, entry.value).cell)];
-  }
-  savedFrom = pageMark();
-  keepEntries();
-  if (currentView().name === "decisions") redraw();
-}
-
-function setUpDecisions() {
-  recallEntries();
-  if (recall("entries")) keepEntries();
-  // Another tab of this page has typed something.
-  addEventListener("storage", ({ key }) => {
-    if (key !== `${STORAGE_PREFIX}entries`) return;
-    recallEntries();
-    drawHeader();
-    redraw();
-  });
-  addEventListener("beforeunload", (event) => !areEntriesKept && allEntries().some((it) => !it.entry.is_saved) && event.preventDefault());
+/** Each grade that has a mark, or had one until it was taken back here. */
+function decidedGrades() {
+  const keys = new Set([...writtenMarks().keys(), ...pendingByGrade.keys()]);
+  return [...keys].flatMap((key) => gradesByKey().get(key) ?? []).sort((a, b) => a.student - b.student || a.subject - b.subject);
 }
 

@@ -30,6 +30,19 @@ function button(text, action, attributes = {}) {
   return made;
 }
 
+/**
+ * A button that changes the view, so that the second half of a double click would do something else.
+ * @type {typeof button}
+ */
+function onceButton(text, action, attributes) {
+  const made = button(text, action, attributes);
+  made.addEventListener("click", (event) => event.detail > 1 && event.stopImmediatePropagation(), { capture: true });
+  return made;
+}
+
+/** @param {?Element} target */
+const isTyping = (target) => Boolean(target?.matches("input:not([type=radio]), textarea, select"));
+
 /** @type {(id: string, label: string, options: [string, string][], value: string, choose: (value: string) => void) => HTMLElement} */
 function choice(id, label, options, value, choose) {
   const select = /** @type {HTMLSelectElement} */ (element("select", { id, "aria-label": label }));
@@ -43,10 +56,7 @@ function choice(id, label, options, value, choose) {
 let printing = false;
 
 /** @type {Map<string, boolean>} */
-const unfolded = new Map(history.state);
-
-/** In the history's entry, since Chromium can lose a local file's session storage at a reload. */
-const keepFolds = () => history.replaceState([...unfolded], "");
+const unfolded = new Map(history.state?.folds);
 
 /**
  * A fold whose content is made when it is first open. Once the reader has opened or closed it,
@@ -62,7 +72,7 @@ function fold(key, title, startsOpen, content) {
   summary.addEventListener("click", () => {
     addContent();
     unfolded.set(key, !details.open);
-    keepFolds();
+    keepPlace();
   });
   return details;
 }

@@ -58,6 +58,16 @@ function outputs(problem, { test, exhibits }, title = "Output") {
   return element("div", { class: "pair" }, expected, outputExhibit(title, "output", exhibits?.output));
 }
 
+/** @type {(problem: number, test: number) => Child} The page has only the start of each. */
+function wholeFiles(problem, test) {
+  if (!session || printing) return "";
+  const encoded = (/** @type {string} */ name) => btoa(String.fromCharCode(...new TextEncoder().encode(name))).replaceAll("+", "-").replaceAll("/", "_");
+  const { name, tests } = report.problems[problem];
+  const opener = (/** @type {string} */ kind) =>
+    element("a", { href: serverAddress(`${kind}/${encoded(name)}/${encoded(tests[test].name)}`), target: "_blank" }, `Whole ${kind}`);
+  return remark(opener("input"), " · ", opener("answer"));
+}
+
 /** @type {(problem: number, run: Run, showsInput?: boolean) => Child[]} */
 function evidenceOf(problem, run, showsInput = true) {
   const { message, exhibits, test } = run;
@@ -67,6 +77,7 @@ function evidenceOf(problem, run, showsInput = true) {
     textExhibit("Dialogue (< interactor, > submission)", exhibits?.dialogue),
     showsInput || exhibits?.output ? outputs(problem, run) : "",
     textExhibit("Error output", exhibits?.stderr),
+    showsInput ? wholeFiles(problem, test) : "",
   ];
 }
 

@@ -2,7 +2,8 @@
 // judge's. This follows class/gradebook/row.rs, and tests/cli/gradebook/cases.toml holds both to it.
 
 /** @type {(student: number, subject: number) => boolean} */
-const changesPoints = (student, subject) => Object.keys(entriesOf(student, subject)).some((field) => field !== "comment");
+const changesPoints = (student, subject) =>
+  entriesOf(student, subject).some((it) => it.field !== "comment") || (pendingByGrade.has("") && marksOf(student, subject).some((it) => it.field === "rubric"));
 
 /** @param {Outcome} result */
 const writtenGrade = ({ score, grade = score }) => grade;
@@ -12,7 +13,8 @@ const tidy = (points) => (Math.abs(points) < 1e6 ? rounded(points, 9) : points);
 
 /** @type {(student: number, subject: number, earned: ?number) => ?number} */
 function decided(student, subject, earned) {
-  const [points, adjust] = [numberOf(student, subject, "score") ?? earned, numberOf(student, subject, "adjust")];
+  const [points, adjust] = [numberOf(student, subject, "score") ?? earned, adjustmentOf(student, subject)];
+  if (clashesOf(student, subject).length > 0) return null;
   return points === null || adjust === null ? points : Math.max(tidy(points + adjust), 0);
 }
 
@@ -36,13 +38,16 @@ function awaitsFile(position) {
   return own ? own !== chosen_file : chosen_file !== undefined && whole !== chosen_file;
 }
 
+/** The lateness and the file of the whole assignment are those of each problem. */
+const sharesClash = (/** @type {number} */ student) => clashesOf(student, WHOLE).some((field) => !["score", "adjust", "rubric"].includes(field));
+
 /**
  * The judged score, less the deduction for lateness.
  * @param {number} position
  */
 function earnedAt(position) {
   const [{ score, problem }, percent] = [report.results[position], latePercent(position)];
-  if (awaitsFile(position)) return null;
+  if (awaitsFile(position) || sharesClash(studentAt(position))) return null;
   if (score === null || score <= 0 || percent === 0) return score;
   return percent === null || report.problems[problem].is_cost ? null : Math.max(tidy(score - tidy((score * percent) / 100)), 0);
 }
@@ -50,13 +55,13 @@ function earnedAt(position) {
 /** @param {number} position */
 function gradeAt(position) {
   const [student, result] = [studentAt(position), report.results[position]];
-  const isTyped = isClass && (changesPoints(student, result.problem) || entriesOf(student, WHOLE).days_late);
+  const isTyped = isClass && (changesPoints(student, result.problem) || changesPoints(student, WHOLE));
   return isTyped ? decided(student, result.problem, earnedAt(position)) : writtenGrade(result);
 }
 
 /** @param {number} student */
 function totalOf(student) {
-  if (entries.size === 0 || !subjects.some((_, subject) => changesPoints(student, subject))) return report.students[student].total;
+  if (pending.length === 0 || !subjects.some((_, subject) => changesPoints(student, subject))) return report.students[student].total;
   const grades = range(WHOLE).map((subject) =>
     subject < report.problems.length ? gradeAt(positionOf(student, subject)) : decided(student, subject, null),
   );
@@ -69,12 +74,13 @@ function totalOf(student) {
  */
 function stepsAt(position) {
   const [student, { problem, score, best }] = [studentAt(position), report.results[position]];
-  const [set, adjust] = [numberOf(student, problem, "score"), numberOf(student, problem, "adjust")];
+  const [set, adjust] = [numberOf(student, problem, "score"), adjustmentOf(student, problem)];
+  if (clashesOf(student, problem).length > 0 || (set === null && sharesClash(student))) return ["the marks clash"];
   const earned = earnedAt(position);
   /** @type {string[]} */
   const steps = [];
   if (set !== null) steps.push(`set to ${decimal(set)}`);
-  else if (awaitsFile(position)) steps.push("the chosen file is judged when you grade again");
+  else if (awaitsFile(position)) steps.push(`the chosen file is judged ${session ? "in a moment" : "when you grade again"}`);
   else if (score !== null && earned === null) steps.push("the deduction for lateness is still to be decided");
   else if (score !== null && earned !== null && earned !== score) steps.push(`late: −${decimal(score - earned)} (${decimal(latePercent(position) ?? 0)}%)`);
   if (adjust !== null) steps.push(`adjusted by ${adjust < 0 ? "−" : "+"}${decimal(Math.abs(adjust))}`);

@@ -126,7 +126,7 @@ addView({
   title: isClass ? "Students" : "Submissions",
   isOffered: report.command !== "verify",
   draw: () => [element("div", { class: "overview" }, gridCard(), element("aside", {}, distributionCard(), attentionCard()))],
-  order: (current) => listedRows().map((row) => (isClass ? positionOf(row, report.results[current].problem) : row)),
+  order: (current) => listedRows().map((row) => (isClass ? positionOf(row, soughtProblem(row, report.results[current].problem)) : row)),
   keys: { "/": () => byId("search").focus() },
 });
 

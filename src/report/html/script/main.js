@@ -1,5 +1,5 @@
 // Draws the page.
 
-if (isClass) setUpDecisions();
+if (isClass) setUpSaving();
 drawHeader();
 setUpViews();

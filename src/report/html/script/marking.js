@@ -1,5 +1,10 @@
 // The fields beside the code, in which the teacher decides.
 
+const RUBRIC_KEYS = 9;
+
+/** @type {Record<Field, string>} */
+const FIELD_TITLES = { score: "Score", adjust: "Adjustment", days_late: "Days late", due: "Extension", file: "File", comment: "Comment", rubric: "Rubric" };
+
 /** @type {(student: number, subject: number) => number} */
 function worthOf(student, subject) {
   if (subject === WHOLE) return report.students[student].best;
@@ -12,14 +17,11 @@ function worthOf(student, subject) {
  * @type {(student: number, subject: number, field: Field) => string}
  */
 function caution(student, subject, field) {
-  const [entry, worth] = [entriesOf(student, subject)[field], worthOf(student, subject)];
-  const earlier = earlierValue(student, subject, field);
-  if (entry && entry.work !== workOf(student, subject)) return "The work has changed since you typed this.";
-  if (entry && entry.earlier !== earlier) return `decisions.csv has changed since you typed this. It has: ${earlier || "nothing"}`;
+  const worth = worthOf(student, subject);
   if (field === "score" && worth > 0 && (numberOf(student, subject, field) ?? 0) > worth) return `This is over the maximum, ${decimal(worth)}.`;
   const isPoints = (field === "score" || field === "adjust") && valueOf(student, subject, field);
   if (isPoints && subject !== WHOLE && valueOf(student, WHOLE, "score")) return "This does not count while the total is set.";
-  const hasNothingToAdjust = field === "adjust" && isPoints && subject < report.problems.length && gradeAt(positionOf(student, subject)) === null;
+  const hasNothingToAdjust = field === "adjust" && isPoints && subject < report.problems.length && gradeAt(positionOf(student, subject)) === null && clashesOf(student, subject).length === 0;
   return hasNothingToAdjust ? "There is no score to adjust yet." : "";
 }
 
@@ -37,7 +39,7 @@ function markingField(student, subject, field, title, placeholder, changed) {
   control.value = valueOf(student, subject, field);
   control.addEventListener("input", () => {
     enter(student, subject, field, control.value);
-    keepEntries();
+    entered();
     check();
     changed();
   });
@@ -48,9 +50,16 @@ function markingField(student, subject, field, title, placeholder, changed) {
 }
 
 /** @type {(position: number, changed: () => void) => HTMLElement} */
-function markingCard(position, changed) {
+function markingCard(position, drawGrades) {
   const [student, { problem, best }, { problems, policy }] = [studentAt(position), report.results[position], report];
   const earned = earnedAt(position);
+  const doubts = element("div", { id: "doubts" });
+  const drawDoubts = () => fill(doubts, [problem, ...range(policy.manual.length + 1).map((nth) => problems.length + nth)].flatMap((it) => doubtsAbout(student, it)));
+  const changed = () => {
+    drawDoubts();
+    drawGrades();
+  };
+  drawDoubts();
   const outOf = (/** @type {number} */ worth) => (worth > 0 ? ` / ${decimal(worth)}` : "");
   const own = [
     markingField(student, problem, "score", `Score${outOf(best)}`, earned === null ? "" : showScore(earned, best), changed),
@@ -70,25 +79,71 @@ function markingCard(position, changed) {
   ];
   const isPressing = isDecided(student, WHOLE) || latePercent(position) === null;
   const wholeFold = printing && !isPressing ? "" : fold("whole", ["Whole assignment"], isPressing, whole);
-  return element("section", { class: "card", id: "marking", "aria-label": "Marking" }, element("div", { class: "fields" }, ...own), wholeFold);
+  return element("section", { class: "card", id: "marking", "aria-label": "Marking" }, doubts, element("div", { class: "fields" }, ...own), rubricPicker(student, problem), wholeFold);
 }
 
-/** @type {(position: number, candidate: Source & {key?: string}) => HTMLElement} */
-function candidateCard(position, candidate) {
-  const [student, { problem }, file] = [studentAt(position), report.results[position], candidate.key ?? candidate.name];
-  const isChosen = valueOf(student, problem, "file") === file;
-  const choose = () => {
-    enter(student, problem, "file", isChosen ? "" : file);
-    keepEntries();
+/** @type {(text: string, change: () => void, attributes?: Record<string, string>) => HTMLElement} */
+function changeButton(text, change, attributes) {
+  const act = () => {
+    change();
+    entered();
     redraw();
   };
+  return onceButton(text, act, attributes);
+}
+
+/** @param {Mark} mark */
+const markText = ({ field, value, line }) => (field === "rubric" ? (agreedItem(value)?.text ?? value) : line ? `${line}: ${value}` : value);
+
+/** @type {(mark: Mark, value: string) => void} */
+const enterOver = ({ student, subject, field, value: old, line }, value) => enter(student, subject, field, value, field === "rubric" ? old : line);
+
+/**
+ * Each clash and each mark for other sources, with the buttons that settle it.
+ * @type {(student: number, subject: number) => HTMLElement[]}
+ */
+function doubtsAbout(student, subject) {
+  /** @type {(text: string, ...buttons: Child[]) => HTMLElement} */
+  const doubt = (text, ...buttons) => element("div", { class: "doubt", role: "group" }, element("p", { class: "message" }, `${subjects[subject].name} · ${text}`), ...buttons);
+  const clashing = clashesOf(student, subject);
+  const clashes = clashing.flatMap((field) => {
+    const marks = marksOf(student, subject).filter((it) => it.field === field);
+    if (field !== "rubric") {
+      const choices = marks.map((it) => changeButton(`Use ${it.value}, from ${it.by}`, () => enterOver(it, it.value)));
+      return [doubt(`${FIELD_TITLES[field]}: these marks clash, so there is no grade.`, ...choices)];
+    }
+    return marks.filter((it) => !agreedItem(it.value)).map((it) => {
+      const versions = rubricItems().get(it.value) ?? [];
+      const text = versions.length ? `The rubric item ${it.value} was changed in two ways, so there is no grade.` : `The rubric no longer has the item ${it.value}.`;
+      return doubt(text, ...versions.map(versionButton), changeButton("Take it off", () => enterOver(it, "")));
+    });
+  });
+  const stale = staleMarks(student, subject).filter((it) => !clashing.includes(it.field)).map((it) => {
+    const choices = [changeButton("Keep it", () => enterOver(it, it.value)), changeButton("Take it back", () => enterOver(it, ""))];
+    return doubt(`The work has changed since this was decided. ${FIELD_TITLES[it.field]}: ${markText(it)}`, ...choices);
+  });
+  return [...clashes, ...stale];
+}
+
+/** @type {(position: number, candidate: Candidate, isSource: boolean) => HTMLElement} */
+function candidateCard(position, candidate, isSource) {
+  const [student, { problem }, file] = [studentAt(position), report.results[position], candidate.key ?? candidate.name];
+  const isChosen = valueOf(student, problem, "file") === file;
+  const choose = () => enter(student, problem, "file", isChosen ? "" : file);
   const attributes = { id: `choose-${candidate.name}`, "aria-pressed": String(isChosen), class: isChosen ? "button primary" : "button" };
-  const chooser = printing ? muted(isChosen ? "chosen" : "") : button(isChosen ? "✓ Chosen" : "Grade this one", choose, attributes);
-  return card("", element("div", { class: "toolbar" }, element("h2", {}, candidate.name), chooser), sourceBlock(candidate));
+  const chooser = printing ? muted(isChosen ? "chosen" : "") : changeButton(isChosen ? "✓ Chosen" : "Grade this one", choose, attributes);
+  return card("", element("div", { class: "toolbar" }, element("h2", {}, candidate.name), isSource ? chooser : muted("not a source that can be judged")), sourceBlock(candidate));
 }
 
 /** @type {(student: number, subject: number) => string[]} */
 const paragraphsOf = (student, subject) => valueOf(student, subject, "comment").trim().split(PARAGRAPH_BREAK).filter(Boolean);
+
+/** Text that was typed for a group, and not added. */
+const groupDrafts = () =>
+  namesKept("group ").flatMap((name) => {
+    const draft = /** @type {?{stamp: string, text: string}} */ (recall(name));
+    return draft && isOwnStamp(draft.stamp) ? [{ name, text: draft.text }] : [];
+  });
 
 /**
  * One comment for several results of a problem. It joins whatever each student has already.
@@ -96,27 +151,28 @@ const paragraphsOf = (student, subject) => valueOf(student, subject, "comment").
  */
 function groupComment(id, positions) {
   const [students, { problem }] = [positions.map(studentAt), report.results[positions[0]]];
-  /** @param {(paragraphs: string[]) => string[]} change */
-  const changeAll = (change) => {
-    for (const student of students) enter(student, problem, "comment", change(paragraphsOf(student, problem)).join(PARAGRAPH_BREAK));
-    keepEntries();
-    redraw();
-  };
   const shared = paragraphsOf(students[0], problem).filter((text) => students.every((it) => paragraphsOf(it, problem).includes(text)));
   const given = shared.map((text) => {
-    const takeBack = button("Take back", () => changeAll((paragraphs) => paragraphs.filter((it) => it !== text)));
+    const without = (/** @type {number} */ student) => paragraphsOf(student, problem).filter((it) => it !== text).join(PARAGRAPH_BREAK);
+    const takeBack = changeButton("Take back", () => students.forEach((it) => enter(it, problem, "comment", without(it))));
     return element("div", { class: "given" }, element("p", { class: "note" }, text), takeBack);
   });
-  const draftName = `comment ${report.problems[problem].name} ${whoIs(positions[0])}`;
+  const draftName = `group ${report.problems[problem].name} ${whoIs(positions[0])}`;
   const attributes = { id, rows: "1", "aria-label": "Comment for the whole group", placeholder: "One comment for the whole group" };
-  const text = /** @type {HTMLTextAreaElement} */ (element("textarea", attributes, String(recall(draftName) ?? "")));
-  text.addEventListener("input", () => keep(draftName, text.value));
+  const text = /** @type {HTMLTextAreaElement} */ (element("textarea", attributes, groupDrafts().find((it) => it.name === draftName)?.text ?? ""));
+  text.addEventListener("input", () => {
+    keep(draftName, text.value.trim() ? { stamp: report.policy.stamp, text: text.value } : null);
+    drawSaving();
+  });
   const add = () => {
-    const added = text.value.trim().split(PARAGRAPH_BREAK).map((it) => it.trim()).filter(Boolean);
-    keep(draftName, "");
-    changeAll((paragraphs) => [...new Set([...paragraphs, ...added])]);
+    const paragraphs = text.value.split(PARAGRAPH_BREAK).map((it) => it.trim()).filter(Boolean);
+    for (const student of students) {
+      const added = paragraphs.filter((it) => !paragraphsOf(student, problem).includes(it)).join(PARAGRAPH_BREAK);
+      if (added) addMark(student, problem, "comment", added, "", randomWord(), []);
+    }
+    keep(draftName, null);
   };
-  const form = element("div", { class: "group-comment" }, text, button(`Add for all ${students.length}`, add));
-  return element("div", {}, ...given, form);
+  const form = element("div", { class: "group-comment" }, text, changeButton(`Add for all ${students.length}`, add));
+  return element("div", {}, form, ...given);
 }
 

@@ -23,23 +23,13 @@ function figures() {
   };
 }
 
-function savingState() {
-  const typed = allEntries();
-  if (typed.length === 0) return [];
-  const [unsaved, faulty] = [typed.filter((it) => !it.entry.is_saved).length, faultyEntries().length];
-  const warning = areEntriesKept ? "" : ", and lost on reload";
-  const text = faulty ? `${faulty} to correct` : unsaved ? `${unsaved} unsaved${warning}` : "Saved; see how to apply it";
-  const save = button("Save decisions.csv", saveDecisions, { id: "save", class: unsaved ? "button primary" : "button" });
-  return [link({ view: "decisions" }, text), save];
-}
-
 function drawHeader() {
   const items = Object.entries(figures()).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, String(value))));
   fill(byId("figures"), items);
   const reused = report.reused ? ` · ${counted(report.reused, "test")} reused` : "";
   const sandbox = report.sandbox === "none" ? badge("open", "sandbox: none (no isolation)") : `sandbox: ${report.sandbox}`;
   fill(byId("facts"), [`${counted(report.problems.length, "problem")}${reused} · `, sandbox]);
-  fill(byId("saving"), savingState());
+  drawSaving();
   drawTabs();
 }
 

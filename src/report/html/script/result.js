@@ -36,6 +36,12 @@ function stepStudent(step) {
 }
 
 /** @param {number} step */
+function readNext(step) {
+  focusCode();
+  stepStudent(step);
+}
+
+/** @param {number} step */
 function stepProblem(step) {
   const position = openPosition();
   if (isClass && position !== undefined && report.results[position].problem + step in report.problems) goTo(resultPlace(position + step));
@@ -133,9 +139,11 @@ function testList(/** @type {number} */ problem, /** @type {Run[]} */ runs) {
 }
 
 /** @type {(position: number, detail: Detail) => Child[]} */
-function codeCards(position, { sources = [], candidates = [] }) {
-  const files = sources.map((source, nth) => fold(`source ${nth}`, [source.name], true, () => [sourceBlock(source)]));
-  const cards = [...(files.length ? [card("", ...files)] : []), ...candidates.map((it) => candidateCard(position, it))];
+function codeCards(position, { sources = [], candidates = [], unused = [] }) {
+  const files = sources.map((source, nth) => fold(`source ${nth}`, [source.name], true, () => [commentedSource(position, source, nth)]));
+  const others = unused.map(([file, isSource]) => candidateCard(position, file, isSource));
+  const rest = others.length && files.length ? [card("", fold("unused", [`${counted(others.length, "file")} not judged`], false, () => others))] : others;
+  const cards = [...(files.length ? [card("", ...files)] : []), ...candidates.map((it) => candidateCard(position, it, true)), ...rest];
   return cards.length ? cards : [card("", element("p", { class: "empty" }, "There is no source to show."))];
 }
 
@@ -161,15 +169,14 @@ function drawResult() {
   };
   drawGrades();
   const outcome = card("", heading, ...explanations(result, detail, student), ...testList(result.problem, runsOf(detail)));
-  requestAnimationFrame(scrollToFault);
-  const keys = `j and k: next and previous · ${isClass ? "[ and ]: problems · s: score · c: comment · Ctrl+Enter: next, from a field · " : ""}Esc: back`;
+  const keys = `j and k: next and previous · ${isClass ? "[ and ]: problems · s: score · c: comment · l, or a click on a line's number: comment there · 1 to 9: rubric · Ctrl+Enter: next, from a field · " : ""}Esc: back`;
   return [
     element("div", { class: "result-head" }, resultBar(position), isClass ? problems : ""),
     element(
       "div",
       { class: "result" },
       element("div", { id: "outcome" }, isClass ? markingCard(position, drawGrades) : "", outcome),
-      element("div", { id: "sources" }, ...codeCards(position, detail)),
+      element("div", { id: "sources", tabindex: "0", role: "region", "aria-label": "Code" }, ...codeCards(position, detail)),
     ),
     element("p", { class: "muted keys" }, keys),
   ];
@@ -180,11 +187,14 @@ addView({
   title: "Result",
   tab: () => listView().tab?.() ?? listView().name,
   draw: drawResult,
+  opened: scrollToFault,
   keys: {
-    j: () => stepStudent(1),
-    k: () => stepStudent(-1),
-    ArrowRight: () => stepStudent(1),
-    ArrowLeft: () => stepStudent(-1),
+    ...Object.fromEntries(range(RUBRIC_KEYS).map((nth) => [nth + 1, () => document.getElementById(`rubric-key-${nth + 1}`)?.click()])),
+    j: () => readNext(1),
+    k: () => readNext(-1),
+    ArrowRight: () => readNext(1),
+    ArrowLeft: () => readNext(-1),
+    l: commentOnLineInView,
     "Ctrl+Enter": () => stepStudent(1),
     "]": () => stepProblem(1),
     "[": () => stepProblem(-1),

@@ -22,13 +22,13 @@ const folded = (text) =>
 const resultsInRow = (row) => (isClass ? resultsOf(row) : [report.results[row]]);
 
 const namesInRow = memoized((/** @type {number} */ row) => {
-  if (isClass) return folded(`${report.students[row].id} ${report.students[row].name}`);
+  if (isClass) return folded(`${report.students[row].id} ${report.students[row].name} ${report.students[row].other_ids?.join(" ") ?? ""}`);
   const { name, label, problem } = report.results[row];
   return folded(`${name} ${label ?? ""} ${report.problems[problem].name}`);
 });
 
 const wordsFor = memoized((/** @type {string} */ outcome) =>
-  folded(`${outcome} ${meaningOf(outcome)} ${SHORT_STATUS[outcome] ?? ""}`).split(" "),
+  folded(`${outcome} ${meaningOf(outcome)} ${SHORT_STATUS[outcome] ?? ""} ${outcome === "no submission" ? "missing" : ""}`).split(" "),
 );
 
 /**
@@ -38,6 +38,8 @@ const wordsFor = memoized((/** @type {string} */ outcome) =>
 function matcherFor(typed) {
   const word = folded(typed);
   const isOutcome = (/** @type {Outcome[]} */ results) => results.some((it) => wordsFor(it.outcome).includes(word));
+  // A class without a roster knows no addresses, but its ids are often their first parts.
+  if (/.@./.test(word)) return (row) => namesInRow(row).includes(word) || (!namesInRow(row).includes("@") && namesInRow(row).split(" ").includes(word.split("@")[0]));
   if (!VERDICT_CODES.includes(word)) {
     return (row, results) => namesInRow(row).includes(word) || isOutcome(results) || (word === "late" && Boolean(report.students[row]?.late));
   }
@@ -46,16 +48,23 @@ function matcherFor(typed) {
   return (row) => namesInRow(row).includes(word);
 }
 
-/** @param {number[]} rows */
-function filtered(rows) {
-  const matchers = (address.get("q") ?? "").split(/\s+/).filter(Boolean).map(matcherFor);
+const matchersFor = memoized((/** @type {string} */ query) => query.split(/[\s,;<>"]+/).filter(Boolean).map(matcherFor));
+
+/** @type {(row: number, results: Outcome[]) => boolean} Whether the search finds the row by these of its results. */
+function isSought(row, results) {
   const [problem, verdict] = [problemNamed(address.get("on")), address.get("verdict")];
-  if (matchers.length === 0 && problem < 0 && !verdict) return rows;
+  const own = results.filter((it) => problem < 0 || it.problem === problem);
   const isWanted = (/** @type {Outcome} */ it) => !verdict || (verdict === NOT_ACCEPTED ? it.outcome !== "AC" : it.outcome === verdict);
-  return rows.filter((row) => {
-    const results = resultsInRow(row).filter((it) => problem < 0 || it.problem === problem);
-    return results.some(isWanted) && matchers.every((matches) => matches(row, results));
-  });
+  return own.some(isWanted) && matchersFor(address.get("q") ?? "").every((matches) => matches(row, own));
+}
+
+/** @param {number[]} rows */
+const filtered = (rows) => (["q", "on", "verdict"].some((part) => address.get(part)) ? rows.filter((row) => isSought(row, resultsInRow(row))) : rows);
+
+/** @type {(student: number, preferred: number) => number} The problem for which the search found a student. */
+function soughtProblem(student, preferred) {
+  const results = resultsOf(student);
+  return [results[preferred], ...results].find((it) => isSought(student, [it]))?.problem ?? preferred;
 }
 
 /** @param {() => void} changed */

@@ -22,7 +22,7 @@ const likeness = ({ score }) => `${Math.floor(score * 100 + 1e-6)}%`;
 /** @type {(found: Similarity, pair: SimilarPair) => Place} */
 function pairPlace(found, { authors }) {
   const [a, b] = authors.map((it) => found.authors[it].id);
-  return { view: "pair", problem: found.problem, a, b, on: address.get("on") ?? "" };
+  return { view: "pair", among: found.problem, a, b, on: address.get("on") ?? "" };
 }
 
 /** @param {Author} author */

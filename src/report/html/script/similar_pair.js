@@ -10,7 +10,7 @@ const MATCH_COLOURS = 5;
 const RIBBON_WIDTH = 48;
 
 function openPair() {
-  const found = similarities().find((it) => it.problem === address.get("problem"));
+  const found = similarities().find((it) => it.problem === address.get("among"));
   const isOpen = (/** @type {SimilarPair} */ { authors: [a, b] }) =>
     found?.authors[a].id === address.get("a") && found.authors[b].id === address.get("b");
   const rank = found?.pairs.findIndex(isOpen) ?? -1;
@@ -145,6 +145,7 @@ addView({
   title: "Similar",
   tab: () => "similar",
   draw: drawPair,
+  opened: () => /** @type {?HTMLElement} */ (document.querySelector("#matches button"))?.click(),
   keys: {
     j: () => stepPair(1),
     k: () => stepPair(-1),

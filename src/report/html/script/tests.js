@@ -21,13 +21,23 @@ function rateItem(problem, test) {
 
 function drawRates() {
   const isShort = report.problems.reduce((sum, it) => sum + it.tests.length, 0) <= MOST_OPEN_RATES;
+  const sort = address.get("sort") ?? "";
+  /** @param {PassRate[]} tests */
+  const inOrder = (tests) => {
+    const key = (/** @type {number} */ test) => (tests[test].run ? ((sort === "rate" ? 1 : -1) * tests[test].passed) / tests[test].run : 2);
+    return range(tests.length).sort((a, b) => (sort.endsWith("rate") ? key(a) - key(b) : 0));
+  };
+  const order = choice("test-order", "Order", [["", "In the order of the tests"], ["rate", "Lowest pass rate first"], ["-rate", "Highest pass rate first"]], sort, (sort) => {
+    amendAddress({ sort });
+    redraw();
+  });
   const folds = report.problems.map(({ name, tests }, problem) =>
     fold(`rates ${name}`, [`${name} `, muted(counted(tests.length, "test"))], isShort, () => [
-      fill(element("ul"), tests.map((_, test) => rateItem(problem, test))),
+      fill(element("ul"), inOrder(tests).map((test) => rateItem(problem, test))),
     ]),
   );
   const rule = `A rate counts the ${entrant}s whose program ran on that test. It leaves out missing work, compile errors, skips and judge errors.`;
-  return [card("Pass rate of each test", remark(rule), fill(element("div", { id: "rates" }), folds))];
+  return [card("Pass rate of each test", element("div", { class: "toolbar" }, order, muted(rule)), fill(element("div", { id: "rates" }), folds))];
 }
 
 /** Each result of a problem with its runs. */
@@ -91,6 +101,7 @@ function drawTest() {
       suspicion ? element("p", {}, badge("open", suspicion.kind), ` ${suspicion.message}`) : "",
       data.input === null ? remark("These results do not hold its input.") : "",
       element("div", { class: "pair" }, textExhibit("Input", data.input), textExhibit("The test's answer", data.answer || null)),
+      wholeFiles(problem, test),
     ),
     card(
       groups.length ? "Who failed it" : "Nobody failed it",

@@ -10,6 +10,7 @@
  * @property {() => number} [count] Shown on its tab.
  * @property {(current: number) => number[]} [order] The results that "next" goes through, from one
  *   that was opened here.
+ * @property {() => void} [opened] Scrolls to what matters, when the view is opened afresh.
  * @property {Record<string, () => void>} [keys] What each key does, outside a text field.
  */
 
@@ -40,6 +41,7 @@ const link = (place, ...children) => element("a", { href: hashOf(place) }, ...ch
 
 /** @param {Place} place */
 function goTo(place) {
+  keepPlace();
   history.pushState(null, "", hashOf(place));
   followAddress();
 }
@@ -79,8 +81,38 @@ let lastOpened = -1;
 /** @type {Map<string, Place>} Each tab returns to its view as it was left. */
 const lastPlaces = new Map();
 
-/** @type {Map<string, number>} */
+/** @type {Map<string, number[]>} By address: how far the window and each pane were scrolled. */
 const scrolled = new Map();
+
+const panes = () => [...document.querySelectorAll(".scroller, #sources, .pane, aside #attention")];
+const scrolls = () => [scrollY, ...panes().map((it) => it.scrollTop)];
+
+/** @param {number[]} tops */
+function scrollBack([top, ...tops]) {
+  panes().forEach((pane, nth) => {
+    const more = /** @type {?HTMLElement} */ (pane.querySelector("#more"));
+    while (more && !more.hidden && pane.scrollHeight - pane.clientHeight < tops[nth]) more.click();
+    pane.scrollTop = tops[nth] ?? 0;
+  });
+  scrollTo({ top });
+}
+
+/** In the history's entry, since Chromium can lose a local file's session storage at a reload. */
+function keepPlace() {
+  const isOnView = String(address) === String(new URLSearchParams(location.hash.slice(1)));
+  if (isOnView && !printing) history.replaceState({ folds: [...unfolded], scrolls: scrolls() }, "");
+}
+
+/** @param {number[]} [tops] Where the view was left, if it has been open. */
+function arrive(tops) {
+  scrollBack(tops ?? [0]);
+  if (!tops) currentView().opened?.();
+  if (document.activeElement === document.body) focusCode();
+  keepPlace();
+}
+
+/** So that the arrow keys and the space bar scroll it. */
+const focusCode = () => document.getElementById("sources")?.focus({ preventScroll: true });
 
 function drawTabs() {
   const view = currentView();
@@ -96,23 +128,26 @@ function drawTabs() {
 
 /** Draws the view again where it stands. */
 function redraw() {
-  const [view, focused, top] = [currentView(), document.activeElement?.id, scrollY];
+  const [view, focused, tops] = [currentView(), document.activeElement?.id, scrolls()];
+  takeNews();
   document.title = report.title;
   document.body.dataset.view = view.name;
   fill(byId("view"), view.draw());
   drawTabs();
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-  scrollTo({ top });
+  scrollBack(tops);
 }
 
 function followAddress() {
   const left = currentView();
   if (left.isOffered) lastPlaces.set(left.name, here({ view: left.name }));
-  if (left.name !== "result") scrolled.set(String(address), scrollY);
+  scrolled.set(String(address), scrolls());
   address = new URLSearchParams(location.hash.slice(1));
-  keepFolds();
+  // Back returns to where any view was left. A link does so only for a list.
+  const isReturn = history.state || !currentView().opened;
+  const tops = isReturn ? (scrolled.get(String(address)) ?? history.state?.scrolls) : undefined;
   redraw();
-  scrollTo({ top: scrolled.get(String(address)) ?? 0 });
+  arrive(tops);
   if (currentView().name === "result") return;
   if (left.name === "result") {
     const links = [...byId("view").querySelectorAll(`[data-result="${lastOpened}"]`)];
@@ -123,16 +158,16 @@ function followAddress() {
 
 /** @param {KeyboardEvent} event */
 function obeyKey(event) {
-  const isTyping = /** @type {Element} */ (event.target).matches("input:not([type=radio]), textarea, select");
   const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey;
   const isMarkingKey = (event.ctrlKey || event.metaKey) && !event.altKey;
-  const name = isMarkingKey ? `Ctrl+${event.key}` : isPlain && !isTyping ? event.key : "";
-  const action = name === "Ctrl+s" && isClass ? saveDecisions : currentView().keys?.[name];
+  const name = isMarkingKey ? `Ctrl+${event.key}` : isPlain && !isTyping(document.activeElement) ? event.key : "";
+  const action = name === "Ctrl+s" && isClass ? save : currentView().keys?.[name];
   if (action && !event.defaultPrevented) {
     event.preventDefault();
     action();
   } else if (event.key === "Escape" && !event.isComposing) {
     /** @type {HTMLElement} */ (event.target).blur();
+    focusCode();
   }
 }
 
@@ -150,6 +185,14 @@ function setUpViews() {
     redraw();
     scrollTo({ top });
   });
+  let resting = 0;
+  const keepSoon = () => {
+    clearTimeout(resting);
+    resting = setTimeout(keepPlace, 100);
+  };
+  addEventListener("scroll", keepSoon, { capture: true });
+  for (const kind of ["click", "beforeunload"]) addEventListener(kind, keepPlace, { capture: true });
   redraw();
+  arrive(history.state?.scrolls);
 }
 
