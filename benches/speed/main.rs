@@ -6,6 +6,7 @@
 mod bench;
 mod building;
 mod comparing;
+mod dialogues;
 mod grading;
 mod hardening;
 mod languages;
@@ -23,6 +24,7 @@ const PARTS: &[Part] = &[
     ("samples", running::three_samples),
     ("solve", running::built_in_solver),
     ("load", running::verdicts_under_load),
+    ("dialogue", dialogues::cost_of_a_line),
     ("stress", stressing::rounds),
     ("compare", comparing::large_files),
     ("header", building::precompiled_header),

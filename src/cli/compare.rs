@@ -8,7 +8,8 @@ use anyhow::{Context, ensure};
 
 use super::{Exit, Flags, flags, output};
 use crate::base::verdict::Verdict;
-use crate::compare::{self, Rule, Stated};
+use crate::compare::{self, Dialogue, Rule, Stated};
+use crate::problem::Data;
 use crate::report::Format;
 use crate::report::terminal::{failure, style};
 
@@ -27,6 +28,9 @@ pub struct Args {
     /// Act as the ICPC default validator, with these flags
     #[arg(long, value_name = "FLAGS", num_args = 0..=1, require_equals = true, default_missing_value = "")]
     icpc: Option<String>,
+    /// The input behind ACTUAL, which it may restate under numbers and contains
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
 }
 
 impl Args {
@@ -45,9 +49,18 @@ impl Args {
             }
             None => flags.comparison().rule()?,
         };
-        let difference =
-            compare::compare(&rule, &mut open(&self.expected)?, &mut open(&self.actual)?)
-                .with_context(|| format!("cannot compare with {}", self.expected.display()))?;
+        let mut input = Vec::new();
+        if let Some(path) = &self.input {
+            Data::File { path, binary: false }.copy_to(&mut input)?;
+        }
+        let dialogue = Dialogue { input: &input, ..Dialogue::default() };
+        let difference = compare::compare_in(
+            &rule,
+            &mut open(&self.expected)?,
+            &mut open(&self.actual)?,
+            dialogue,
+        )
+        .with_context(|| format!("cannot compare with {}", self.expected.display()))?;
         let verdict = difference
             .as_ref()
             .map_or(Verdict::Ac, |it| if it.layout_only { Verdict::Pe } else { Verdict::Wa });

@@ -34,6 +34,12 @@ impl Folding {
         bytes.get(lead as usize..).unwrap_or_default().read(out)
     }
 
+    pub fn applied(self, text: &[u8]) -> Vec<u8> {
+        let mut bytes = text.to_vec();
+        self.apply(&mut bytes);
+        bytes
+    }
+
     fn apply(self, bytes: &mut Vec<u8>) {
         if self != Self::None {
             bytes.make_ascii_lowercase();

@@ -1,9 +1,10 @@
 //! Decides whether two byte streams agree, and where they first differ.
 //!
-//! Memory is bounded and time is linear. In the strict modes, accepting takes one pass unless lines
+//! Time is linear, and only a lenient mode holds an output in memory. In the strict modes, accepting takes one pass unless lines
 //! are reordered, and explaining a difference takes a few more.
 
 mod criteria;
+mod dialogue;
 mod excerpt;
 mod fold;
 mod hint;
@@ -22,19 +23,25 @@ mod tests;
 mod tolerance;
 mod unordered;
 
-use std::io::{self, Read, Seek};
+use std::io::{self, Cursor, Read, Seek};
 
 use crate::base::failure::Failure;
 use crate::base::message::{Message, Note};
+use crate::base::units::ByteSize;
 use criteria::{Criteria, Spacing};
+pub use dialogue::{Dialogue, Part, Piece, Screen};
 pub use excerpt::Excerpt;
 use fold::Folding;
+pub use lenient::{Answers, LONGEST_RIVAL_BYTES};
 use position::Position;
 use rule::Dialect;
 pub use rule::{Mode, Rule, RuleError, Stated};
 use stream::{Offsets, Pair, Stream};
 pub use tolerance::Tolerance;
 use unordered::LineKey;
+
+/// A longer output is compared as it is, with its prompts and escape codes.
+const LONGEST_DIALOGUE: ByteSize = ByteSize::mib(256);
 
 /// Why an output is not accepted.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +52,9 @@ pub struct Difference {
     pub line: u64,
     /// The first differing character of that line, from 1. A byte that is not UTF-8 counts as one.
     pub column: u64,
+    /// The same place as an offset, unless the fault is only that something is missing. Under
+    /// `numbers` and `contains`, all three leave escape codes out.
+    pub offset: Option<u64>,
     /// One printable line that says what differs.
     pub message: String,
     /// The likely cause, and what the staff could do about it. They never quote the data, so they
@@ -62,6 +72,14 @@ struct Complaint {
     text: String,
     hints: Vec<Note>,
     layout_only: bool,
+    /// The output is wrong at `at`, rather than lacking something anywhere after it.
+    is_placed: bool,
+}
+
+impl Complaint {
+    fn unplaced(self) -> Self {
+        Self { is_placed: false, ..self }
+    }
 }
 
 impl Difference {
@@ -82,13 +100,63 @@ pub fn compare<E: Read + Seek, A: Read + Seek>(
     expected: &mut E,
     actual: &mut A,
 ) -> Result<Option<Difference>, Failure> {
-    let mut pair = Pair { expected: Stream::new(expected)?, actual: Stream::new(actual)? };
+    compare_in(rule, expected, actual, Dialogue::default())
+}
+
+/// Like [`compare`], for an output whose dialogue is known.
+pub fn compare_in<E: Read + Seek, A: Read + Seek>(
+    rule: &Rule,
+    expected: &mut E,
+    actual: &mut A,
+    dialogue: Dialogue,
+) -> Result<Option<Difference>, Failure> {
+    compare_pair(
+        rule,
+        Pair { expected: Stream::new(expected)?, actual: Stream::new(actual)? },
+        dialogue,
+    )
+}
+
+fn compare_pair(
+    rule: &Rule,
+    mut pair: Pair,
+    dialogue: Dialogue,
+) -> Result<Option<Difference>, Failure> {
+    let has_escapes = |stream: &mut Stream| {
+        stream
+            .seek(0)
+            .and_then(|()| stream.skip(|byte| byte != dialogue::ESCAPE))
+            .map(|it| it.is_some())
+    };
+    let is_known =
+        !(dialogue.input.is_empty() && dialogue.waits.is_empty() && dialogue.rivals.is_empty());
+    if rule.reads_dialogue()
+        && (is_known || has_escapes(&mut pair.actual)? || has_escapes(&mut pair.expected)?)
+        && let Some(answer) = pair.expected.whole(LONGEST_DIALOGUE)?
+        && let Some(output) = pair.actual.whole(LONGEST_DIALOGUE)?
+    {
+        let answer = dialogue::without_escapes(&answer, Dialogue::default()).0;
+        let (output, waits) = dialogue::without_escapes(&output, dialogue);
+        let (mut expected, mut actual) = (Cursor::new(&answer), Cursor::new(&output));
+        let pair =
+            Pair { expected: Stream::new(&mut expected)?, actual: Stream::new(&mut actual)? };
+        return difference(rule, pair, &output, Dialogue { waits: &waits, ..dialogue });
+    }
+    difference(rule, pair, &[], Dialogue::default())
+}
+
+fn difference(
+    rule: &Rule,
+    mut pair: Pair,
+    output: &[u8],
+    dialogue: Dialogue,
+) -> Result<Option<Difference>, Failure> {
     // Tokens in order are compared in either case of A to Z with no need to fold the streams.
     if rule.folding == Folding::Unicode || rule.is_lenient() || rule.is_unordered() {
         pair.fold(rule.folding)?;
     }
     let complaint = match rule.is_lenient() {
-        true => lenient::complaint(rule, &mut pair)?,
+        true => lenient::complaint(rule, &mut pair, output, dialogue)?,
         false => strict_complaint(rule, &mut pair)?,
     };
     Ok(complaint.map(|it| locate(&mut pair, it)).transpose()?)
@@ -121,11 +189,12 @@ fn strict_complaint(rule: &Rule, pair: &mut Pair) -> io::Result<Option<Complaint
         text,
         hints,
         layout_only: same_tokens && rule.dialect == Dialect::Own,
+        is_placed: true,
     }))
 }
 
 fn locate(pair: &mut Pair, complaint: Complaint) -> io::Result<Difference> {
-    let Complaint { at, text, mut hints, layout_only } = complaint;
+    let Complaint { at, text, mut hints, layout_only, is_placed } = complaint;
     let in_expected = Position::find(&mut pair.expected, at.expected)?;
     let in_actual = Position::find(&mut pair.actual, at.actual)?;
     let Position { line, column, .. } = in_actual;
@@ -138,5 +207,6 @@ fn locate(pair: &mut Pair, complaint: Complaint) -> io::Result<Difference> {
         hints.push(Note::for_anyone(hint));
     }
     let (expected, actual) = excerpt::around(pair, &in_expected, &in_actual)?;
-    Ok(Difference { layout_only, line, column, message, hints, expected, actual })
+    let offset = is_placed.then_some(at.actual);
+    Ok(Difference { layout_only, line, column, offset, message, hints, expected, actual })
 }

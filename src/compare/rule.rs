@@ -207,6 +207,20 @@ impl Rule {
         matches!(self.mode, Mode::Numbers | Mode::Contains | Mode::Regex)
     }
 
+    /// Whether prompts, escape codes and a restated input are overlooked.
+    pub fn reads_dialogue(&self) -> bool {
+        matches!(self.mode, Mode::Numbers | Mode::Contains)
+    }
+
+    /// The same rule in another mode, with no tolerance.
+    pub fn in_mode(&self, mode: Mode) -> Self {
+        Self { mode, folding: self.folding, ..Self::default() }
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
     /// Whether a right program's output can serve as an answer.
     pub fn takes_output_as_answer(&self) -> bool {
         self.mode != Mode::Regex

@@ -111,6 +111,10 @@ impl Extras {
             language.compile.0.extend(flags);
             (extras.warns, extras.is_optimised_unasked, extras.is_mutant) = (false, false, true);
         }
+        // Nothing can be loaded into a static program.
+        if purpose.console.is_typed || purpose.console.seed.is_some() {
+            language.compile.0.retain(|word| word != "-static");
+        }
         if purpose.debug && !language.compile.0.is_empty() {
             language.compile.0.extend(language.debug_flags.0.clone());
             language.env.extend(language.debug_env.clone());

@@ -5,6 +5,7 @@ mod aids;
 pub mod cache;
 pub mod cargo;
 mod compilation;
+mod console;
 mod executable;
 mod extras;
 mod header;
@@ -39,6 +40,7 @@ use crate::language::config::Config;
 use crate::language::{diagnosis, lexer};
 use crate::problem::{Code, Package, Role, Source};
 use crate::sandbox::Sandbox;
+pub use console::{Console, UNBUFFERED};
 pub use program::Program;
 pub use remarks::Remarks;
 pub use script::text_of as script_text;
@@ -61,6 +63,7 @@ pub struct BuildFor<'a> {
     pub is_trusted: bool,
     pub debug: bool,
     pub unset_memory: UnsetMemory,
+    pub console: Console,
 }
 
 /// A source that has been read and understood, but not yet built.
@@ -73,6 +76,7 @@ pub struct Recipe {
     form: Form,
     /// Those that its source is always started with.
     args: Vec<String>,
+    console: Console,
 }
 
 enum Form {
@@ -126,6 +130,11 @@ impl Builder {
                 unchecked_rule: None,
                 form: Form::Ready(Box::new(program)),
                 args: Vec::new(),
+                console: if matches!(source, Source::Builtin(..)) {
+                    Console::default()
+                } else {
+                    purpose.console
+                },
             }
         };
         let rules = purpose.problem.filter(|_| !purpose.is_trusted).map(|it| &it.building.rules);
@@ -164,6 +173,7 @@ impl Builder {
                     unchecked_rule,
                     form: Form::Sources(Box::new(job)),
                     args: args.to_vec(),
+                    console: purpose.console,
                 })
             }
         }
@@ -227,6 +237,7 @@ impl Builder {
             Form::Sources(job) => job.build(self)?,
         };
         program.add_args(&recipe.args);
+        self.fit_to_console(&mut program, recipe.language.as_deref(), recipe.console)?;
         Ok(Arc::new(program))
     }
 }

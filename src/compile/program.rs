@@ -17,7 +17,7 @@ use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::text;
 use crate::base::units::ByteSize;
 use crate::compile::cache::Lease;
-use crate::sandbox::{Addresses, Command, Limits, Sandbox, Scrutiny, View};
+use crate::sandbox::{Addresses, Command, Feeding, Limits, Sandbox, Scrutiny, View};
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 const FIXED_ENV: &[&str] = &["LANG=C.UTF-8", "LC_ALL=C.UTF-8", "ONLINE_JUDGE=1"];
@@ -55,6 +55,10 @@ pub struct Program {
     /// On what else in the cache it starts with.
     pub(super) aid: Option<Lease>,
     pub(super) own_sources: Vec<SourceFile>,
+    /// What its view is made of: the folders of its tools, and its own files.
+    readable: [Vec<PathBuf>; 2],
+    /// On the files that it was given once it was built.
+    given: Vec<Lease>,
 }
 
 impl Program {
@@ -73,7 +77,7 @@ impl Program {
         variables.extend(env.iter().map(|(name, value)| (name.as_str(), value.as_str())));
         let roots = tools.iter().flat_map(|tool| &tool.roots).map(PathBuf::as_path);
         Self {
-            view: sandbox.view(roots, files.iter().copied()),
+            view: sandbox.view(roots.clone(), files.iter().copied()),
             out_of_memory: None,
             can_debug: false,
             can_zero: false,
@@ -92,6 +96,8 @@ impl Program {
             lease: None,
             aid: None,
             own_sources: Vec::new(),
+            readable: [roots.map(Into::into).collect(), files.iter().map(Into::into).collect()],
+            given: Vec::new(),
         }
     }
 
@@ -117,6 +123,7 @@ impl Program {
             limits,
             scrutiny: Scrutiny::Usual,
             addresses: Addresses::Random,
+            feeding: Feeding::Whole,
         }
     }
 
@@ -171,6 +178,27 @@ impl Program {
     pub(super) fn add_args(&mut self, args: &[String]) {
         self.words.extend(args.iter().map(OsString::from));
         self.sources_identity = self.sources_identity.map(|it| with_args(it, args));
+    }
+
+    /// Gives an option to the interpreter or virtual machine that starts it.
+    pub(super) fn add_runtime_option(&mut self, option: String) {
+        self.words.insert(self.words.len().min(1), option.into());
+    }
+
+    /// Adds to a variable whose parts are separated by colons, or sets it.
+    pub(super) fn extend_variable(&mut self, name: &str, part: &str) {
+        match self.env.iter_mut().find(|variable| variable.split('=').next() == Some(name)) {
+            Some(variable) => *variable += &format!(":{part}"),
+            None => self.env.push(format!("{name}={part}")),
+        }
+    }
+
+    /// Lets it read one more entry of the cache.
+    pub(super) fn give(&mut self, sandbox: &Sandbox, entry: Lease) {
+        self.readable[1].push(entry.files());
+        let [roots, files] = self.readable.each_ref().map(|it| it.iter().map(PathBuf::as_path));
+        self.view = sandbox.view(roots, files);
+        self.given.push(entry);
     }
 
     /// Changes whenever it could behave differently.

@@ -105,6 +105,7 @@ impl Job {
             is_trusted: self.is_trusted,
             debug: self.debug,
             unset_memory: self.unset_memory,
+            console: self.problem.console(),
         }
     }
 

@@ -40,7 +40,9 @@ pub use editors::owner_of_test;
 pub use labels::{Expectation, Solution, TimeBound};
 pub use loader::{most_portable, plain_name};
 pub use matching::{Matcher, NoMatch, without_copy_mark};
-pub use parts::{Building, Checking, Programs, Running, StatedLimits, TimeRule, ToolLimits, Worth};
+pub use parts::{
+    AfterInput, Building, Checking, Programs, Running, StatedLimits, TimeRule, ToolLimits, Worth,
+};
 pub use plain::UNFINISHED_EXTENSION;
 pub use program::{
     Checker, Code, Include, Patch, PointScale, Protocol, Role, Source, Validator, is_header,

@@ -53,6 +53,22 @@ pub struct Running {
     pub binary: bool,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
+    /// Each line of input counts as part of the output, at the place where it was read.
+    pub echo: bool,
+    /// If it is stated at all, the input is handed over a line at a time.
+    pub after_input: Option<AfterInput>,
+    /// For the language's usual source of random numbers.
+    pub seed: Option<u32>,
+}
+
+/// What becomes of a program that waits for more input than its test has.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AfterInput {
+    #[serde(alias = "EOF", alias = "Eof")]
+    Eof,
+    #[serde(alias = "STOP", alias = "Stop")]
+    Stop,
 }
 
 /// What decides on an output.

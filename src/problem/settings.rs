@@ -12,8 +12,8 @@ use serde::Deserialize;
 use super::loader::{Loaded, MOST_POINTS, PackageDir};
 use super::source_rules::{ExitStatus, Make, SourceRules, language_id};
 use super::{
-    Aggregation, Checker, Code, Constraints, Fold, Group, Include, Package, PointScale, Protocol,
-    Role, Scoring, Source, StandIns, TestPattern, Validator, unit_tests, workspace,
+    AfterInput, Aggregation, Checker, Code, Constraints, Fold, Group, Include, Package, PointScale,
+    Protocol, Role, Scoring, Source, StandIns, TestPattern, Validator, unit_tests, workspace,
 };
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::paths;
@@ -74,6 +74,9 @@ struct Settings {
     forbid: Vec<String>,
     require: Vec<String>,
     memcheck: bool,
+    echo: bool,
+    after_input: Option<AfterInput>,
+    seed: Option<u32>,
 }
 
 /// Marks the copy of a problem that students were given.
@@ -191,6 +194,7 @@ fn lay_over(problem: &mut Package, path: &Path) -> Loaded<()> {
         })
         .and_then(|()| settings.apply_programs(problem, &dir))
         .and_then(|()| settings.apply_judging(problem, &dir))
+        .and_then(|()| settings.apply_dialogue(problem))
         .and_then(|()| settings.apply_point_scale(problem))
         .and_then(|()| settings.apply_assignment(problem))
         .and_then(|()| settings.apply_groups(problem))
@@ -341,6 +345,21 @@ impl Settings {
             unit_tests::apply_visibility(problem, &patterns);
         }
         unit_tests::settle_visibility(problem, self.visible.is_some())
+    }
+
+    fn apply_dialogue(&self, problem: &mut Package) -> Result<(), String> {
+        let running = &mut problem.running;
+        (running.echo, running.after_input, running.seed) =
+            (self.echo, self.after_input, self.seed);
+        let key = if self.echo { "echo" } else { "after_input" };
+        let obstacle = match &problem.checking.interactor {
+            _ if !self.echo && self.after_input != Some(AfterInput::Stop) => return Ok(()),
+            Some(_) => "an interactor",
+            None if running.input_file.is_some() => "`input_file`",
+            None if running.output_file.is_some() && self.echo => "`output_file`",
+            None => return Ok(()),
+        };
+        Err(format!("`{key}` is for a program that is typed to, so it cannot go with {obstacle}"))
     }
 
     fn apply_point_scale(&self, problem: &mut Package) -> Result<(), String> {

@@ -31,7 +31,7 @@ use crate::base::finding::Finding;
 use crate::base::message::{Message, Note, Reader};
 use crate::base::units::ByteSize;
 use crate::base::verdict::Verdict;
-use crate::compare::Excerpt;
+use crate::compare::{Excerpt, Screen};
 use crate::sandbox::Level;
 pub use class::{Attention, Change, Class, Concern, SourceText, Student, UnusedFile};
 pub use contents::Contents;
@@ -311,6 +311,9 @@ pub struct Evidence {
     /// Its start and end: lines from the interactor begin with `<`, and from the submission with `>`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub dialogue: String,
+    /// What was printed and what was typed, if the input was handed over a line at a time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screen: Option<Screen>,
 }
 
 /// A time, stored as milliseconds.

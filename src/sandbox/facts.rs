@@ -26,6 +26,20 @@ pub struct Facts {
     /// The start and the end of what it wrote to stderr.
     pub stderr: String,
     pub refused: Vec<Refusal>,
+    pub typing: Box<Typing>,
+}
+
+/// How a run took the input that was typed to it. It is empty if the input was handed over whole.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Typing {
+    /// The size of its stdout each time that it waited: for each line, and then for more.
+    pub waits: Vec<u64>,
+    /// The last of those waits came after the last line.
+    pub wanted_more: bool,
+    /// It watched its stdin, as an event loop does, rather than only reading it.
+    pub was_polled: bool,
+    /// The host does not show what it waits for, so it was stopped.
+    pub is_unseen: bool,
 }
 
 impl Facts {

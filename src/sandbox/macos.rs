@@ -202,6 +202,10 @@ impl Jail {
         self.tasks().iter().all(|task| task.pti_numrunning == 0)
     }
 
+    pub fn wait_for(&self, _pipe: std::os::fd::BorrowedFd) -> super::keyboard::Wait {
+        super::keyboard::Wait::Unseen
+    }
+
     pub fn shares_a_disk(&self) -> bool {
         true
     }

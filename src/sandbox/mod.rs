@@ -15,6 +15,7 @@
 mod blame;
 mod clock;
 mod facts;
+mod keyboard;
 mod monitor;
 mod pool;
 mod probe;
@@ -44,7 +45,7 @@ use crate::base::cancel::{Cancel, Interrupted};
 use crate::base::failure::{Blame, Failure};
 use crate::base::units::ByteSize;
 pub use clock::Stopwatch;
-pub use facts::{Disturbance, Ending, Facts, Limit, Refusal};
+pub use facts::{Disturbance, Ending, Facts, Limit, Refusal, Typing};
 pub use os::{anonymous_file, cpu_model, seal};
 pub use pool::Sandbox;
 pub use rlimits::{HostLimit, Shortfall};
@@ -52,6 +53,9 @@ pub use slot::{Lap, Parked, Progress, Slot};
 pub use staging::Staging;
 use supervisor::{PROBE_COMMAND, SUPERVISE_COMMAND};
 pub use view::{Exposure, View};
+
+/// Whether this kernel can show that a program waits for input.
+pub const SEES_WAITING: bool = cfg!(target_os = "linux");
 
 /// How strongly runs are isolated, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -95,6 +99,18 @@ pub struct Command {
     pub limits: Limits,
     pub scrutiny: Scrutiny,
     pub addresses: Addresses,
+    pub feeding: Feeding,
+}
+
+/// How a program gets the file that is given as its stdin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Feeding {
+    /// The file itself is its stdin.
+    Whole,
+    /// Through a pipe, a line each time that it waits. After the last line the pipe is closed.
+    Typed,
+    /// Likewise, but a program that waits after the last line is ended, as if with status 0.
+    TypedThenStopped,
 }
 
 /// Where a program's stack, heap and libraries lie in its memory.

@@ -14,11 +14,13 @@ use rustix::process::{Resource, Rlimit};
 
 use super::blame::{self, Evidence};
 use super::clock::{Stopwatch, WallTime};
+use super::keyboard::{Keyboard, PATIENCE, Spent};
 use super::scratch::{self, DiskWatch};
 use super::stderr::Stderr;
 use super::wire::{self, Reply, Request};
 use super::{
-    Addresses, Command, Ending, Facts, HostLimit, Limit, Limits, Scrutiny, Shortfall, os, rlimits,
+    Addresses, Command, Ending, Facts, Feeding, HostLimit, Limit, Limits, Scrutiny, Shortfall, os,
+    rlimits,
 };
 use crate::base::units::ByteSize;
 
@@ -95,6 +97,7 @@ struct Run {
     /// Kept only if it is a file, whose size tells how much was printed.
     stdout: Option<OwnedFd>,
     stderr: Stderr,
+    keyboard: Option<Keyboard>,
     disk: Option<DiskWatch>,
     /// The supervisor's children had used this much before the run.
     earlier_cpu: Duration,
@@ -117,8 +120,11 @@ impl Monitor<'_> {
         let (stderr_reader, stderr_writer) = io::pipe()?;
         fcntl_setfl(&stderr_reader, OFlags::NONBLOCK)?;
         let stdout = stdio.get(1).map_or(stderr_writer.as_fd(), AsFd::as_fd);
-        let launch =
-            self.launch(command, shortfalls, [stdin.as_fd(), stdout, stderr_writer.as_fd()])?;
+        let keyboard = (command.feeding != Feeding::Whole)
+            .then(|| Keyboard::new(stdin, command.feeding, command.limits.cpu))
+            .transpose()?;
+        let stdin = keyboard.as_ref().map_or(stdin.as_fd(), Keyboard::stdin);
+        let launch = self.launch(command, shortfalls, [stdin, stdout, stderr_writer.as_fd()])?;
 
         let disk = self.jail.shares_a_disk().then(|| DiskWatch::start(self.scratch));
         let (started, stopwatch) = (Instant::now(), Stopwatch::start());
@@ -138,6 +144,7 @@ impl Monitor<'_> {
             wall: WallTime::default(),
             stdout: stdio.into_iter().nth(1).filter(is_file),
             stderr: Stderr::new(stderr_reader),
+            keyboard,
             disk,
             earlier_cpu: reaped_cpu(),
             lap_start: started,
@@ -189,7 +196,9 @@ impl Monitor<'_> {
         let mut next_sample = Instant::now() + SAMPLE_INTERVAL;
         let mut has_more_to_reap = false;
         loop {
-            let deadline = if has_more_to_reap { Instant::now() } else { next_sample };
+            let next_look = run.keyboard.as_ref().and_then(Keyboard::next_look);
+            let next_duty = next_look.map_or(next_sample, |look| look.min(next_sample));
+            let deadline = if has_more_to_reap { Instant::now() } else { next_duty };
             let [from_judge, child_ended, stderr, question] = self.wait(run, deadline)?;
             if stderr {
                 run.stderr.read_some();
@@ -217,6 +226,10 @@ impl Monitor<'_> {
                     Request::Stop | Request::Run { .. } => return Ok(()),
                 }
             }
+            if next_look.is_some() && Instant::now() >= next_duty && self.attend(run)? {
+                run.facts.ending = Ending::Exited(0);
+                return Ok(());
+            }
             let now = Instant::now();
             if now >= next_sample {
                 run.facts.passed = self.sample(run);
@@ -233,6 +246,13 @@ impl Monitor<'_> {
                 next_sample = Instant::now() + pause;
             }
         }
+    }
+
+    /// Types a line if the run waits for one, and tells whether the run is over.
+    fn attend(&self, run: &mut Run) -> io::Result<bool> {
+        let spent = Spent { wall: run.wall.charged(run.facts.cpu), cpu: run.facts.cpu };
+        let Some(keyboard) = &mut run.keyboard else { return Ok(false) };
+        keyboard.look(self.jail, spent, || size_of_file(run.stdout.as_ref()))
     }
 
     fn wait(&self, run: &Run, deadline: Instant) -> io::Result<[bool; 4]> {
@@ -291,7 +311,10 @@ impl Monitor<'_> {
 
     /// Measures the run and gives the limit that it has passed, if any.
     fn sample(&mut self, run: &mut Run) -> Option<Limit> {
-        let sample = self.jail.sample(run.facts.memory);
+        let mut sample = self.jail.sample(run.facts.memory);
+        // To wait for a line is to wait for the host.
+        sample.is_runnable |=
+            run.keyboard.as_mut().is_some_and(|it| std::mem::take(&mut it.has_kept_waiting));
         let cpu = reaped_cpu().saturating_sub(run.earlier_cpu) + sample.cpu;
         run.note_cpu(cpu.max(self.jail.cpu_ever_seen()));
         if sample.memory > run.facts.memory {
@@ -333,6 +356,7 @@ impl Monitor<'_> {
     fn conclude(self, mut run: Run, shortfalls: &[Shortfall]) -> Reply {
         while run.stderr.read_some() {}
         run.facts.stderr = run.stderr.take_text();
+        run.facts.typing = run.keyboard.take().map(|it| it.typing.into()).unwrap_or_default();
         let is_reusable = self.jail.conclude(&mut run.facts);
         let cpu = reaped_cpu().saturating_sub(run.earlier_cpu).max(self.jail.cpu_ever_seen());
         run.note_cpu(cpu);
@@ -366,8 +390,7 @@ impl Run {
     }
 
     fn printed(&self) -> ByteSize {
-        let stat = self.stdout.as_ref().and_then(|file| fstat(file).ok());
-        ByteSize::bytes(stat.map_or(0, |stat| stat.st_size.unsigned_abs()))
+        ByteSize::bytes(size_of_file(self.stdout.as_ref()))
     }
 
     fn passed_limit(&self, files: scratch::Usage) -> Option<Limit> {
@@ -385,11 +408,18 @@ impl Run {
     }
 
     fn is_out_of_wall_time(&mut self) -> bool {
-        let is_over = self.wall.charged(self.facts.cpu) > self.limits.wall;
+        // The time in which a line is held back from a restless run is the supervisor's choice.
+        let is_held_back = self.keyboard.as_ref().is_some_and(Keyboard::has_held_back);
+        let limit = self.limits.wall + if is_held_back { PATIENCE } else { Duration::ZERO };
+        let is_over = self.wall.charged(self.facts.cpu) > limit;
         self.evidence.was_starved =
-            !is_over && self.stopwatch.elapsed() > self.limits.wall * LONGEST_WALL_STRETCH;
+            !is_over && self.stopwatch.elapsed() > limit * LONGEST_WALL_STRETCH;
         is_over || self.evidence.was_starved
     }
+}
+
+fn size_of_file(file: Option<&OwnedFd>) -> u64 {
+    file.and_then(|file| fstat(file).ok()).map_or(0, |stat| stat.st_size.unsigned_abs())
 }
 
 /// The CPU time of every process that the supervisor has reaped, with their own reaped children.

@@ -67,6 +67,7 @@ pub(super) fn probe(
         limits: LIMITS,
         scrutiny: Scrutiny::Usual,
         addresses: Addresses::Random,
+        feeding: super::Feeding::Whole,
     };
     loop {
         let mut attempt = || {

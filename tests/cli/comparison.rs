@@ -100,18 +100,19 @@ fn lenient_modes_overlook_prompts_in_a_run_and_in_compare() {
     ] {
         let workspace = Workspace::new();
         let saved = format!("\u{feff}{answer}\r\n");
-        workspace.tests("p", &[("1", right, &saved), ("2", wrong, &saved)]).write("a", answer);
+        workspace.tests("p", &[("1", "", &saved), ("2", "", &saved)]).write("a", answer);
+        workspace.write("p/1.files/said", right).write("p/2.files/said", wrong);
         workspace.write("config.toml", "ignore_case = true");
         workspace.write("p/problem.toml", format!("compare = '{mode}'"));
-        let outcome = workspace.json(&["run", "--cmd", "cat"]);
+        let outcome = workspace.json(&["run", "--cmd", "cat said"]);
         assert_eq!(each(&outcome.says(cause).result()["tests"], "verdict"), ["AC", "WA"]);
         workspace.write("p/problem.toml", format!("compare = '{mode}'\nignore_case = false"));
-        let outcome = workspace.json(&["run", "--cmd", "cat", "--test", "1"]);
+        let outcome = workspace.json(&["run", "--cmd", "cat said", "--test", "1"]);
         outcome.exits(i32::from(mode != "numbers"));
         let compare =
             |output| workspace.judge(&["compare", "a", output, "--compare", mode, "--ignore-case"]);
-        compare("p/1.in").exits(0);
-        compare("p/2.in").exits(1).says(cause);
+        compare("p/1.files/said").exits(0);
+        compare("p/2.files/said").exits(1).says(cause);
     }
 }
 

@@ -23,6 +23,7 @@ mod cms;
 mod comparison;
 mod configuration;
 mod debug;
+mod dialogues;
 mod discovery;
 mod downloads;
 mod editors;

@@ -57,6 +57,7 @@ finding_codes! {
     EmptyFilter "empty-filter" Error Usage "",
     MissingAnswer "missing-answer" Error Answer "",
     BadAnswer "bad-answer" Error Answer "",
+    WeakComparison "weak-comparison" Error SomeTests "",
     MissingInput "missing-input" Error SomeTests "Add it, or remove the test.",
     AmbiguousTest "ambiguous-test" Error SomeTests "Remove or rename one of the two.",
     UnfinishedTest "unfinished-test" Error SomeTests

@@ -114,7 +114,8 @@ pub fn complaint(rule: &Rule, pair: &mut Pair) -> Result<Option<Complaint>, Fail
         ),
     };
     let is_whole = start.len() == output.len();
-    Ok(wrong_answer(at, text, if is_whole { pattern.hints(rule, start) } else { Vec::new() }))
+    let hints = if is_whole { pattern.hints(rule, start) } else { Vec::new() };
+    Ok(wrong_answer(at, text, hints).map(|it| if at.actual == 0 { it.unplaced() } else { it }))
 }
 
 fn compile(text: &str, ignores_case: bool) -> Result<Regex, regex::Error> {

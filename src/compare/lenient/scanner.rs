@@ -31,18 +31,29 @@ pub struct Lexeme {
 pub struct Scanner<'s, 'a> {
     pub stream: &'s mut Stream<'a>,
     previous: char,
+    /// The offsets still ahead at which the text starts anew, as it does after a read.
+    breaks: &'s [u64],
     /// The one that [`Self::advance`] last read.
     pub lexeme: Lexeme,
 }
 
 impl<'s, 'a> Scanner<'s, 'a> {
     pub fn from_start(stream: &'s mut Stream<'a>) -> io::Result<Self> {
+        Self::with_breaks(stream, &[])
+    }
+
+    pub fn with_breaks(stream: &'s mut Stream<'a>, breaks: &'s [u64]) -> io::Result<Self> {
         stream.seek(0)?;
-        Ok(Self { stream, previous: '\n', lexeme: Lexeme::default() })
+        Ok(Self { stream, previous: '\n', breaks, lexeme: Lexeme::default() })
     }
 
     /// Gives `false` at the end of the stream.
     pub fn advance(&mut self) -> io::Result<bool> {
+        while let [next, later @ ..] = self.breaks
+            && *next <= self.stream.offset()
+        {
+            (self.previous, self.breaks) = ('\n', later);
+        }
         let Some((first, length)) = self.peek()? else { return Ok(false) };
         self.lexeme.text.clear();
         self.lexeme.start = self.stream.offset();
@@ -65,7 +76,7 @@ impl<'s, 'a> Scanner<'s, 'a> {
     /// Passes `[-] (1 | .5 | 1.5) [(e|E) [+-] digits]`, if that is next.
     fn pass_number(&mut self) -> io::Result<bool> {
         let previous = self.previous;
-        let ahead = self.stream.fill(MINUS_SIGN.len() + 2)?;
+        let ahead = self.ahead(MINUS_SIGN.len() + 2)?;
         let sign = match ahead {
             _ if previous.is_ascii_digit() => 0,
             [b'-', ..] => 1,
@@ -80,10 +91,10 @@ impl<'s, 'a> Scanner<'s, 'a> {
             _ => return Ok(false),
         }
         self.take_with_digits(sign)?;
-        if let [b'.', b'0'..=b'9', ..] = self.stream.fill(2)? {
+        if let [b'.', b'0'..=b'9', ..] = self.ahead(2)? {
             self.take_with_digits(1)?;
         }
-        match self.stream.fill(3)? {
+        match self.ahead(3)? {
             [b'e' | b'E', b'0'..=b'9', ..] => self.take_with_digits(1)?,
             [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => self.take_with_digits(2)?,
             _ => {}
@@ -93,8 +104,8 @@ impl<'s, 'a> Scanner<'s, 'a> {
 
     fn pass_word(&mut self) -> io::Result<()> {
         while let Some((next, length)) = self.peek()? {
-            let is_inner_point = self.previous.is_ascii_digit()
-                && matches!(self.stream.fill(2)?, [b'.', b'0'..=b'9', ..]);
+            let is_inner_point =
+                self.previous.is_ascii_digit() && matches!(self.ahead(2)?, [b'.', b'0'..=b'9', ..]);
             if next.is_alphabetic() || next.is_ascii_digit() && joins(self.previous) {
                 self.take(length, next)?;
             } else if is_inner_point {
@@ -106,10 +117,18 @@ impl<'s, 'a> Scanner<'s, 'a> {
         Ok(())
     }
 
+    /// `least` or more bytes, unless the stream ends or a break comes first.
+    #[inline]
+    fn ahead(&mut self, least: usize) -> io::Result<&[u8]> {
+        let room = self.breaks.first().map_or(u64::MAX, |next| next - self.stream.offset());
+        let bytes = self.stream.fill(least)?;
+        Ok(&bytes[..room.min(bytes.len() as u64) as usize])
+    }
+
     /// The next character and its length in bytes.
     #[inline]
     fn peek(&mut self) -> io::Result<Option<(char, usize)>> {
-        Ok(match self.stream.fill(4)? {
+        Ok(match self.ahead(4)? {
             [byte @ ..0x80, ..] => Some((char::from(*byte), 1)),
             bytes => bytes[..bytes.len().min(4)].utf8_chunks().next().map(|chunk| {
                 chunk.valid().chars().next().map_or((UNKNOWN_LETTER, 1), |it| (it, it.len_utf8()))
@@ -120,7 +139,7 @@ impl<'s, 'a> Scanner<'s, 'a> {
     /// Takes `lead` bytes and all the digits after them.
     fn take_with_digits(&mut self, lead: usize) -> io::Result<()> {
         self.take(lead, '0')?;
-        while let Some(b'0'..=b'9') = self.stream.peek()? {
+        while let [b'0'..=b'9', ..] = self.ahead(1)? {
             self.take(1, '0')?;
         }
         Ok(())

@@ -234,7 +234,12 @@ impl Builder {
         let tests = &tested.package.unit_tests;
         let family = tests.family().ok_or(Failure::host("the problem has no unit tests"))?;
         family.check(self, tests)?;
-        let mut built = family.launches(self, tested)?.into_iter();
+        let mut built = family.launches(self, tested)?;
+        let console = super::Console { is_typed: false, seed: tested.package.running.seed };
+        for launch in built.iter_mut().flatten() {
+            self.fit_to_console(&mut launch.program, tests.language(), console)?;
+        }
+        let mut built = built.into_iter();
         let launches = tests.files.iter().map(|it| it.is_suite.then(|| built.next()).flatten());
         Ok(Harness { workspace: Arc::clone(tested.workspace), launches: launches.collect() })
     }

@@ -3,6 +3,7 @@
 
 mod checker;
 mod cms;
+mod comparing;
 mod icpc;
 mod overview;
 mod scale;
@@ -17,10 +18,10 @@ use super::{Case, Engine, Ready};
 use crate::base::failure::Failure;
 use crate::base::message::Message;
 use crate::base::verdict::Verdict;
-use crate::compare;
 use crate::problem::Data;
 use crate::record::{Credit, Evidence};
 pub use checker::{BuiltChecker, CheckerRun};
+pub use comparing::LARGEST_TYPED_INPUT;
 pub use scale::{unscaled_problems, withhold_unscaled};
 pub use validators::{Outcome as ValidatorOutcome, Validation, Validators};
 
@@ -73,7 +74,7 @@ impl<'a> Checking<'a> {
     pub fn decide(&self, case: Case, output: Data) -> Result<Ruling, Failure> {
         self.engine.alongside_others(|| {
             let mut output = output.sealed()?;
-            self.check(case, self.start(case)?.as_mut(), &mut output)
+            self.check(case, self.start(case)?.as_mut(), &mut output, &[])
         })
     }
 
@@ -86,16 +87,25 @@ impl<'a> Checking<'a> {
             .transpose()
     }
 
-    /// `first` is what [`Self::start`] gave for a problem that has no interactor.
+    /// `first` is what [`Self::start`] gave for a problem that has no interactor. `waits` are
+    /// those of the run that printed `output`.
     pub(super) fn check(
         &self,
         case: Case,
         first: Option<&mut CheckerRun>,
         output: &mut File,
+        waits: &[u64],
     ) -> Result<Ruling, Failure> {
         let mut decision = match first {
-            Some(first) => self.ask_the_others(case, first.check(output)?, output)?,
-            None => compare(case, output)?,
+            Some(first) => {
+                let mut shown = case.echoed(output, waits)?;
+                let mut said = self.ask_the_others(case, first.check(&mut shown)?, &mut shown)?;
+                if said.verdict != Verdict::Ac {
+                    said.evidence.screen = case.screen(output, waits, None)?;
+                }
+                said
+            }
+            None => case.compare(output, waits)?,
         };
         if decision.verdict != Verdict::Ac {
             decision.output_hash = hash_of_tokens(output)?;
@@ -148,17 +158,6 @@ impl<'a> Checking<'a> {
         }
         Ok(so_far)
     }
-}
-
-fn compare(case: Case, output: &mut File) -> Result<Ruling, Failure> {
-    let Some(difference) = compare::compare(&case.rule, &mut case.answer.open()?, output)? else {
-        return Ok(Ruling::new(Verdict::Ac, ""));
-    };
-    let verdict = if difference.layout_only { Verdict::Pe } else { Verdict::Wa };
-    let mut decision = Ruling::new(verdict, difference.explanation());
-    (decision.evidence.expected, decision.evidence.actual) =
-        (Some(difference.expected), Some(difference.actual));
-    Ok(decision)
 }
 
 /// `None` for an output without tokens, on which programs agree for no good reason.

@@ -2,6 +2,7 @@
 
 mod code_page;
 mod generate;
+mod lenience;
 mod needs;
 mod ready;
 mod resolve;
@@ -18,6 +19,7 @@ use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::order::Order;
+use crate::compare::Answers;
 use crate::problem::{
     Data, Origin, Package, PointScale, Protocol, Source, Test, TestFile, TestPattern,
 };
@@ -115,6 +117,7 @@ impl Engine {
         let needed = match needs.tests {
             _ if infers => (0..package.tests.len()).collect(),
             Tests::None => Vec::new(),
+            _ if lenience::needs_every_test(&resolved, needs) => (0..package.tests.len()).collect(),
             _ => resolved.chosen.clone(),
         };
         let mut tests = usable_tests(&mut resolved, needed);
@@ -142,6 +145,7 @@ impl Engine {
                 && !is_to_answer
         };
         let mut unanswered: Vec<_> = tests.extract_if(.., lacks_answer).collect();
+        let answers = lenience::examine(&mut resolved, &tests, needs);
         let mut timed = HashMap::new();
         if infers && may_go_on(&resolved) {
             timed = time_limit::infer(self, &mut resolved, &tests, selection, observer)?;
@@ -163,7 +167,7 @@ impl Engine {
             let blank = ready::blank_result(package, &scoring, &resolved.notes, "");
             return Ok(Prepared { ready: None, findings, blank });
         }
-        let ready = Ready { needs, unanswered, timed, ..Ready::of(resolved, tests) };
+        let ready = Ready { needs, unanswered, timed, answers, ..Ready::of(resolved, tests) };
         Ok(Prepared { blank: ready.blank_result(""), ready: Some(ready.into()), findings })
     }
 }
@@ -183,6 +187,8 @@ impl Ready {
         Self {
             task: Task::of(&resolved.package),
             scoring: Tree::of(&resolved.package, &indices),
+            console: lenience::console(&resolved),
+            answers: Answers::default(),
             resolved,
             tests,
             needs: Needs::default(),

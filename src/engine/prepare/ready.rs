@@ -12,14 +12,17 @@ use crate::base::failure::Failure;
 use crate::base::message::Note;
 use crate::base::order::Order;
 use crate::base::units::ByteSize;
-use crate::compare::Rule;
+use crate::compare::{Answers, Rule};
+use crate::compile::Console;
 use crate::compile::cache::Lease;
 use crate::engine::Engine;
 use crate::engine::reuse::Fingerprints;
 use crate::engine::scoring::Tree;
 use crate::engine::steady::FileStamp;
 use crate::language::config::Allowance;
-use crate::problem::{Checker, Data, ExitStatus, Origin, Package, Source, Test, TestFile};
+use crate::problem::{
+    AfterInput, Checker, Data, ExitStatus, Origin, Package, Source, Test, TestFile,
+};
 use crate::record::{SubmissionResult, TestResult};
 
 pub struct Ready {
@@ -30,6 +33,9 @@ pub struct Ready {
     pub(super) unanswered: Vec<ReadyTest>,
     pub(super) scoring: Tree,
     pub(super) needs: Needs,
+    /// Of all the tests under `contains`, chosen or not.
+    pub(super) answers: Answers,
+    pub(super) console: Console,
     /// What was measured to infer the time limit, by solution and by the package's test.
     pub(super) timed: HashMap<Source, HashMap<usize, TestResult>>,
     pub(super) fingerprints: OnceLock<Option<Fingerprints>>,
@@ -81,6 +87,11 @@ pub struct Case<'a> {
     pub exit_status: ExitStatus,
     /// Where a checker gives absolute points: those that are full marks.
     pub full_points: Option<f64>,
+    pub echo: bool,
+    pub after_input: Option<AfterInput>,
+    pub seed: Option<u32>,
+    /// What this test's answer must not be mistaken for.
+    pub answers: &'a Answers,
 }
 
 /// The limits that a verdict is measured against.
@@ -204,20 +215,45 @@ impl Ready {
     }
 
     /// For a test that is not scored, such as a checker's own test or a new input.
-    pub fn extra_case<'a>(&self, test: &'a Test) -> Result<Case<'a>, Failure> {
+    pub fn extra_case<'a>(&'a self, test: &'a Test) -> Result<Case<'a>, Failure> {
         let rule = self.resolved.rule(test).map_err(|error| Failure::problem(error.to_string()))?;
         let (input, answer) = (self.package().data(&test.input), self.package().data(&test.answer));
         let full_points = test.points.or(self.tests.first().and_then(|it| it.full_points));
-        let exit_status = test.exit_status.unwrap_or(self.package().running.exit_status);
-        Ok(Case { exit_status, test, input, answer, rule, limits: self.limits(), full_points })
+        Ok(self.case_with(test, [input, answer], rule, full_points))
     }
 
     fn case_of<'a>(&'a self, ready: &'a ReadyTest) -> Case<'a> {
         let (package, rule, full_points) = (self.package(), ready.rule, ready.full_points);
         let test = &package.tests[ready.index];
         let (input, answer) = (ready.input(package), ready.answer(package));
-        let exit_status = test.exit_status.unwrap_or(package.running.exit_status);
-        Case { test, input, answer, rule, limits: self.limits(), exit_status, full_points }
+        self.case_with(test, [input, answer], rule, full_points)
+    }
+
+    fn case_with<'a>(
+        &'a self,
+        test: &'a Test,
+        [input, answer]: [Data<'a>; 2],
+        rule: Rule,
+        full_points: Option<f64>,
+    ) -> Case<'a> {
+        let running = &self.package().running;
+        Case {
+            test,
+            input,
+            answer,
+            rule,
+            limits: self.limits(),
+            exit_status: test.exit_status.unwrap_or(running.exit_status),
+            full_points,
+            echo: running.echo,
+            after_input: running.after_input,
+            seed: running.seed,
+            answers: &self.answers,
+        }
+    }
+
+    pub(in crate::engine) fn console(&self) -> Console {
+        self.console
     }
 
     /// A result with no verdict yet.

@@ -74,7 +74,19 @@ fn of_case(
     case: Case,
     suites: &[blake3::Hash],
 ) -> io::Result<blake3::Hash> {
-    let Case { test, input, answer, rule, exit_status, full_points, limits: _ } = case;
+    let Case {
+        test,
+        input,
+        answer,
+        rule,
+        exit_status,
+        full_points,
+        echo,
+        after_input,
+        seed,
+        answers: _,
+        limits: _,
+    } = case;
     let Test {
         unit,
         program_args,
@@ -99,6 +111,7 @@ fn of_case(
     if let Some(unit) = unit {
         print.add(&unit.function).add_hash(suites[unit.file]);
     }
+    print.add(&(echo, after_input, seed, case.rivals()));
     print.add_hash(input.digest()?).add_hash(answer.digest()?);
     for (name, path) in files {
         print.add(name.as_os_str()).add_file(path)?;

@@ -8,7 +8,7 @@ use super::{Runner, second_runs, tools};
 use crate::base::failure::Failure;
 use crate::base::order::Order;
 use crate::base::verdict::Verdict;
-use crate::compare;
+use crate::compare::{self, Dialogue};
 use crate::engine::{Case, Engine, Job, Ready};
 use crate::problem::{Data, Origin};
 
@@ -16,9 +16,11 @@ use crate::problem::{Data, Origin};
 const MOST_EXAMPLES: usize = 8;
 const LARGEST_EXAMPLE_BYTES: usize = 4 << 20;
 
+const SEED_ADVICE: &str = ". If it draws random numbers, put `seed = 1` in problem.toml";
+
 pub struct Answerer<'a> {
     pub runner: Runner<'a>,
-    /// What it prints before and after each answer, such as a prompt, which answers leave out.
+    /// What it prints before and after each answer, such as a label, which answers leave out.
     frame: [String; 2],
     /// Whether it still gave its first answer when the clock showed another second.
     keeps_over_time: OnceLock<Result<(), NoAnswer>>,
@@ -95,8 +97,9 @@ impl<'a> Answerer<'a> {
         match ruling.verdict {
             Verdict::Ac => Ok(()),
             _ => Err(NoAnswer::Unfit(format!(
-                "varies from run to run on one input, so its output cannot be an answer: {}",
-                ruling.message.text
+                "varies from run to run on one input, so its output cannot be an answer: {}{}",
+                ruling.message.text,
+                if case.seed.is_none() { SEED_ADVICE } else { "" }
             ))),
         }
     }
@@ -110,11 +113,12 @@ impl<'a> Answerer<'a> {
                 verdict => Err(NoAnswer::Failed(format!("got {verdict}: {}", result.message))),
             };
         }
-        let output = self.runner.produce(case)?.map_err(NoAnswer::Failed)?;
+        let (mut output, waits) = self.runner.produce(case)?.map_err(NoAnswer::Failed)?;
         if !case.rule.is_lenient() {
-            return Ok(output);
+            return Ok(case.echoed(&mut output, &waits)?);
         }
         let output = tools::in_memory(output)?.map_err(NoAnswer::Unfit)?;
+        let output = Dialogue { input: &case.typed(), waits: &waits, rivals: &[] }.results(&output);
         let answer = unframed(&output, &self.frame).ok_or_else(|| {
             NoAnswer::Unfit(
                 "prints other words around this answer than around those of the tests".into(),
@@ -159,23 +163,30 @@ fn unframed(output: &[u8], [before, after]: &[String; 2]) -> Option<Vec<u8>> {
 /// Under a lenient comparison an answer is only a part of the output. A new answer must be no more
 /// than that part, or it would demand the trusted program's wording of every student.
 fn frame(trusted: &Runner) -> Result<[String; 2], Failure> {
-    let accepts = |case: &Case, answer: &[u8], output: &[u8]| {
-        compare::compare(&case.rule, &mut Cursor::new(answer), &mut Cursor::new(output))
-            .is_ok_and(|it| it.is_none())
+    let accepts = |case: &Case, answer: &[u8], output: &[u8], input: &[u8]| {
+        let dialogue = Dialogue { input, ..Dialogue::default() };
+        compare::compare_in(
+            &case.rule,
+            &mut Cursor::new(answer),
+            &mut Cursor::new(output),
+            dialogue,
+        )
+        .is_ok_and(|it| it.is_none())
     };
     let mut examples = Vec::new();
     for case in trusted.job.problem.examples() {
-        let Ok(output) = trusted.produce(case)? else { continue };
-        let output = tools::in_memory(output)?.unwrap_or_default();
+        let Ok((output, waits)) = trusted.produce(case)? else { continue };
+        let (input, output) = (case.typed(), tools::in_memory(output)?.unwrap_or_default());
+        let output = Dialogue { input: &input, waits: &waits, rivals: &[] }.results(&output);
         let stored = case.answer.start(LARGEST_EXAMPLE_BYTES);
         // An answer that is out of date shows nothing.
-        if accepts(&case, &stored, &output) {
+        if accepts(&case, &stored, &output, &input) {
             examples.push((case, output, stored));
         }
     }
     let fits = |frame: &[String; 2]| {
         examples.iter().all(|(case, output, stored)| {
-            unframed(output, frame).is_some_and(|it| accepts(case, &it, stored))
+            unframed(output, frame).is_some_and(|it| accepts(case, &it, stored, &[]))
         })
     };
     let Some((_, output, stored)) = examples.first() else { return Ok(Default::default()) };

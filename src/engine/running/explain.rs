@@ -1,6 +1,6 @@
 //! Adds to a failure's message what may help to find its cause.
 
-use super::{Runner, rank};
+use super::{Runner, rank, typing};
 use crate::base::message::Message;
 use crate::base::text;
 use crate::base::verdict::Verdict;
@@ -45,6 +45,7 @@ impl Runner<'_> {
         message = too_large.into_iter().fold(message, Message::hint);
 
         message.hints.extend(hints);
+        message = typing::explained(message, verdict, facts, case);
         if is_unexplained
             && has_crashed
             && !self.job.debug

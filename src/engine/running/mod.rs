@@ -10,6 +10,7 @@ mod rank;
 mod second_runs;
 pub mod tools;
 mod transcript;
+mod typing;
 mod unit;
 
 use std::fs::File;
@@ -24,11 +25,11 @@ use crate::base::failure::{Blame, Failure};
 use crate::base::message::Message;
 use crate::base::units::{ByteSize, show_time};
 use crate::base::verdict::Verdict;
-use crate::compile::{Program, Recipe, Remarks};
+use crate::compile::{Program, Recipe, Remarks, UNBUFFERED};
 use crate::language::diagnosis::crash::SANITIZER_SIGNS;
 use crate::problem::{Data, ExitStatus, Protocol, Test};
 use crate::record::{Evidence, TestResult};
-use crate::sandbox::{self, Addresses, Ending, Facts, Limits, Slot};
+use crate::sandbox::{self, Addresses, Ending, Facts, Feeding, Limits, Slot};
 pub use answer::{Answerer, NoAnswer};
 pub use observe::Observed;
 use rank::LOAD_BAND;
@@ -133,8 +134,8 @@ impl<'a> Runner<'a> {
     }
 
     /// The program's output for a case, unchecked; or else why it failed. In an interactive
-    /// problem that is the file which the interactor wrote.
-    fn produce(&self, case: Case) -> Result<Result<File, String>, Failure> {
+    /// problem that is the file which the interactor wrote. It comes with the run's waits.
+    fn produce(&self, case: Case) -> Result<Result<(File, Vec<u64>), String>, Failure> {
         let task = self.job.problem.task();
         if task.most_passes() > 1 {
             return Ok(Err("cannot be run alone, as the problem has several passes".into()));
@@ -165,7 +166,7 @@ impl<'a> Runner<'a> {
         };
         let (facts, output) = self.unaffected_by_host(case, run, |(facts, _)| facts)?;
         Ok(match output {
-            Output::Whole(output, _) => Ok(output),
+            Output::Whole(output, _) => Ok((output, facts.typing.waits)),
             Output::Failed(failure, _) => {
                 let stderr = evidence::end_of(&self.program.in_users_terms(&facts.stderr));
                 Err(format!("got {}: {}\n{stderr}", failure.verdict, failure.message)
@@ -253,21 +254,24 @@ impl<'a> Runner<'a> {
             }
             (_, checker) => {
                 let (facts, output) = self.run_batch(case, input, mode)?;
+                let (case, waits) = (Case { input, ..case }, &facts.typing.waits);
                 let (mut decision, output) = match output {
                     Output::Whole(mut output, advice) => {
-                        let mut decision = self.checking.check(case, checker, &mut output)?;
+                        let mut decision =
+                            self.checking.check(case, checker, &mut output, waits)?;
                         let advice = advice.filter(|_| decision.verdict != Verdict::Ac);
                         decision.message.hints.extend(advice.into_iter().flat_map(|it| it.hints));
                         (decision, Some(output))
                     }
-                    Output::Failed(failure, Some(mut output)) => {
-                        (self.with_output(case, *failure, checker, &mut output)?, Some(output))
-                    }
+                    Output::Failed(failure, Some(mut output)) => (
+                        self.with_output(case, *failure, checker, &mut output, waits)?,
+                        Some(output),
+                    ),
                     Output::Failed(failure, None) => (*failure, None),
                 };
                 let shown = output
                     .filter(|_| self.job.shows_output)
-                    .map(|mut it| evidence::whole_output(&mut it));
+                    .map(|mut it| evidence::whole_output(&mut case.echoed(&mut it, waits)?));
                 decision.evidence.output = shown.transpose()?;
                 Ok(Attempt { facts, decision })
             }
@@ -354,7 +358,9 @@ impl<'a> Runner<'a> {
         mut failure: Ruling,
         checker: Option<&mut CheckerRun>,
         output: &mut File,
+        waits: &[u64],
     ) -> Result<Ruling, Failure> {
+        failure.evidence.screen = case.screen(output, waits, None)?;
         // A checker may take long over the output of a program that never ends.
         let is_worth_checking =
             failure.verdict == Verdict::Re || failure.verdict == Verdict::Tle && checker.is_none();
@@ -363,7 +369,10 @@ impl<'a> Runner<'a> {
             && output.metadata()?.len() > 0
         {
             failure.evidence.actual = Some(evidence::start_of_output(output)?);
-            if self.checking.check(case, checker, output).is_ok_and(|it| it.verdict == Verdict::Ac)
+            if self
+                .checking
+                .check(case, checker, output, waits)
+                .is_ok_and(|it| it.verdict == Verdict::Ac)
             {
                 failure.message =
                     failure.message.hint("its output was right, and it failed after printing that");
@@ -372,14 +381,24 @@ impl<'a> Runner<'a> {
         Ok(failure)
     }
 
-    fn run_batch(&self, case: Case, input: Data, mode: Mode) -> Result<(Facts, Output), Failure> {
+    fn run_fed(
+        &self,
+        case: Case,
+        input: Data,
+        feeding: Feeding,
+        mode: Mode,
+    ) -> Result<(Facts, Output), Failure> {
         let (input_file, output_file) = match self.job.problem.task() {
             Task::Batch { input_file, output_file, .. } => {
                 (input_file.as_ref(), output_file.as_ref())
             }
             Task::Interactive { .. } | Task::Unit => (None, None),
         };
-        let (mut slot, command, limits) = self.set_up(case, mode)?;
+        let (mut slot, mut command, limits) = self.set_up(case, mode)?;
+        command.feeding = feeding;
+        if feeding != Feeding::Whole {
+            command.env.extend(UNBUFFERED.map(str::to_owned));
+        }
         let stdin = match input_file {
             Some(name) => slot
                 .place(name, |copy| input.copy_to(copy))

@@ -8,6 +8,7 @@ use super::{Attempt, Mode, Output, Runner, evidence};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
 use crate::base::verdict::Verdict;
+use crate::compile::UNBUFFERED;
 use crate::engine::{Case, Ruling};
 use crate::record::TestResult;
 
@@ -31,6 +32,7 @@ impl Runner<'_> {
                 Output::Whole(output, _) => (Ruling::new(Verdict::Ac, ""), Some(output)),
                 Output::Failed(failure, output) => (*failure, output),
             };
+            output = output.map(|mut it| case.echoed(&mut it, &facts.typing.waits)).transpose()?;
             decision.evidence.output =
                 Some(output.as_mut().map(evidence::whole_output).transpose()?.unwrap_or_default());
             output.as_mut().map(File::rewind).transpose()?;
@@ -44,6 +46,7 @@ impl Runner<'_> {
         let run = || {
             let (mut slot, mut command, mut limits) = self.set_up(case, Mode::Headroom(1.0))?;
             (command.limits.wall, limits.wall) = (TYPING_TIME, TYPING_TIME);
+            command.env.extend(UNBUFFERED.map(str::to_owned));
             let facts = slot.run(&command, Some(stdin), Some(stdout))?;
             let decision =
                 self.own_failure(case, &facts, &limits).unwrap_or(Ruling::new(Verdict::Ac, ""));

@@ -15,7 +15,7 @@ use crate::report::inert;
 const SHOWN_LINES: usize = 30;
 const COMPILER_LINES: usize = 20;
 /// The gutter also keeps a program's text from starting a line, where a CI log would obey it.
-const GUTTER: &str = "  │ ";
+pub(super) const GUTTER: &str = "  │ ";
 
 /// Calls the submission `name`.
 pub(super) fn draw_as(
@@ -112,9 +112,13 @@ fn quote(out: &mut String, line: &str, width: usize) {
 pub fn draw_evidence(out: &mut String, evidence: &Evidence, width: usize) {
     block(out, "Input", &evidence.input, width);
     block(out, "Dialogue (< interactor, > submission)", &evidence.dialogue, width);
-    match (&evidence.expected, &evidence.actual) {
-        (Some(expected), Some(actual)) => difference(out, expected, actual, width),
-        (None, Some(actual)) => block(out, "Output", &actual.text, width),
+    evidence.screen.iter().for_each(|it| super::screen::draw(out, it, width));
+    match (&evidence.expected, &evidence.actual, &evidence.screen) {
+        (Some(expected), _, Some(screen)) if screen.is_lenient => {
+            block(out, "Expected, among any prompts and labels", &expected.text, width);
+        }
+        (Some(expected), Some(actual), _) => difference(out, expected, actual, width),
+        (None, Some(actual), None) => block(out, "Output", &actual.text, width),
         _ => {}
     }
     if !evidence.stderr.is_empty() {

@@ -5,6 +5,7 @@ pub mod failure;
 pub mod grid;
 mod harden;
 mod names;
+mod screen;
 mod stress;
 pub mod style;
 mod verification;

@@ -57,6 +57,9 @@ pub mod older {
     pub const RENAMING: &[c_long] = &[SYS_rename, RENAMEAT];
     pub const RENAMEAT: c_long = SYS_renameat;
     pub const OPEN: Option<c_long> = Some(SYS_open);
+    pub const POLL: Option<c_long> = Some(SYS_poll);
+    pub const SELECT: Option<c_long> = Some(SYS_select);
+    pub const EPOLL_WAIT: Option<c_long> = Some(SYS_epoll_wait);
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -72,6 +75,9 @@ pub mod older {
     pub const RENAMING: &[c_long] = &[RENAMEAT];
     pub const RENAMEAT: c_long = 38;
     pub const OPEN: Option<c_long> = None;
+    pub const POLL: Option<c_long> = None;
+    pub const SELECT: Option<c_long> = None;
+    pub const EPOLL_WAIT: Option<c_long> = None;
 }
 
 /// These report success and do nothing. A run keeps its priority as it is, but Mono aborts if it

@@ -25,9 +25,10 @@ use super::spawn::{Confinement, Spawner};
 use super::tracer::{self, Tracer};
 use super::tree::{Ledger, Tree};
 use super::witness::Witness;
-use super::{ipc, kill, unlock_folder};
+use super::{ipc, kill, unlock_folder, waiting};
 use crate::base::units::ByteSize;
 use crate::sandbox::blame::Evidence;
+use crate::sandbox::keyboard::Wait;
 use crate::sandbox::monitor::{Launch, Reaped, Sample, wait_for};
 use crate::sandbox::wire::Setup;
 use crate::sandbox::{Facts, Level, scratch, step};
@@ -332,6 +333,10 @@ impl Jail {
         let states = processes.iter().flat_map(Process::thread_states).map(|(_, state)| state);
         let mut live = states.filter(|&state| state != State::Ended).peekable();
         live.peek().is_some() && live.all(|state| state == State::Asleep)
+    }
+
+    pub fn wait_for(&self, pipe: BorrowedFd) -> Wait {
+        waiting::wait_for(self.tree, pipe)
     }
 
     /// Whether the scratch folder is on a disk of the host's.

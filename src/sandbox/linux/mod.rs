@@ -23,6 +23,7 @@ mod questions;
 mod spawn;
 mod tracer;
 mod tree;
+mod waiting;
 mod witness;
 
 use std::ffi::CString;

@@ -15,8 +15,8 @@ use crate::problem::{PointScale, Protocol, SETTINGS_FILE};
 
 /// They say how a submission is built and run, and name nothing hidden.
 const PROBLEM_KEYS: &str =
-    "allowances binary build executable exit_status files flags forbid graders
-    languages libraries memcheck module points remove require run_skipped starter";
+    "after_input allowances binary build echo executable exit_status files flags forbid graders
+    languages libraries memcheck module points remove require run_skipped seed starter";
 const CONFIG_KEYS: &str =
     "allowances compile_memory_limit compile_time_limit encoding languages process_limit";
 
