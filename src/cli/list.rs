@@ -117,7 +117,11 @@ fn summarise(resolved: &Resolved) -> Summary {
     let rule = || chosen_tests(resolved).next().and_then(|test| resolved.rule(test).ok());
     let check = match (&package.checking.interactor, package.checking.checkers.is_empty()) {
         _ if !package.unit_tests.files.is_empty() => "unit tests".to_owned(),
+        _ if package.shell_lines().next().is_some() => "shell lines".to_owned(),
         (Some(_), _) => "interactor".to_owned(),
+        (None, true) if chosen_tests(resolved).any(|it| resolved.rule(it).ok() != rule()) => {
+            "by test".to_owned()
+        }
         (None, false) => "checker".to_owned(),
         (None, true) => rule().map(|rule| rule.to_string()).unwrap_or_default(),
     };
@@ -138,6 +142,8 @@ fn describe(problem: &Package, file: &TestFile) -> String {
         }
         Origin::Missing => "(missing)".to_owned(),
         Origin::Absent => "(none)".to_owned(),
+        Origin::Unchecked => "(any)".to_owned(),
+        Origin::Stated(_) => format!("(in {})", crate::base::text::file_name(&file.path)),
         _ => "(generated)".to_owned(),
     }
 }
@@ -147,7 +153,19 @@ fn as_json(resolved: &Resolved) -> serde_json::Value {
     let tests = chosen_tests(resolved).map(|test| {
         let [input, answer] = [&test.input, &test.answer]
             .map(|it| (it.origin == Origin::OnDisk).then(|| describe(problem, it)));
-        json!({ "name": test.name, "input": input, "answer": answer, "visible": test.visible })
+        let mut listed =
+            json!({ "name": test.name, "input": input, "answer": answer, "visible": test.visible });
+        let stated = [
+            ("title", json!(test.title)),
+            ("points", json!(test.stated_points)),
+            ("bonus", json!(test.is_bonus.then_some(true))),
+            ("run", json!(test.line.as_ref().map(|it| &it.text))),
+        ];
+        stated
+            .into_iter()
+            .filter(|it| !it.1.is_null())
+            .for_each(|(key, value)| listed[key] = value);
+        listed
     });
     json!({
         "name": problem.name,

@@ -136,6 +136,18 @@ impl Stated {
         Rule::resolve(Self::default(), None, Self::default(), self)
     }
 
+    /// These, and from `under` what they leave open and can go with.
+    pub fn over(self, under: Self) -> Self {
+        let fits = |other: Self| self.mode.is_none_or(|mode| other.clash_with(mode).is_none());
+        let tolerance = under.tolerance.filter(|_| fits(Self { ignore_case: None, ..under }));
+        let ignore_case = under.ignore_case.filter(|_| fits(Self { tolerance: None, ..under }));
+        Self {
+            mode: self.mode.or(under.mode),
+            tolerance: self.tolerance.or(tolerance),
+            ignore_case: self.ignore_case.or(ignore_case),
+        }
+    }
+
     fn clash_with(self, mode: Mode) -> Option<RuleError> {
         if self.tolerance.is_some() && !mode.takes_tolerance() {
             return Some(RuleError::Tolerance(mode));
@@ -145,6 +157,19 @@ impl Stated {
 }
 
 impl Rule {
+    pub fn exact() -> Self {
+        Self { mode: Mode::Exact, ..Self::default() }
+    }
+
+    /// The nearest rule under which an output holds the answer and nothing else.
+    pub fn strict(self) -> Self {
+        match self.mode {
+            Mode::Numbers => Self { mode: Mode::Tokens, ..self },
+            Mode::Contains | Mode::Regex => Self { mode: Mode::Lines, ..self },
+            _ => self,
+        }
+    }
+
     /// What CMS does without a checker.
     pub fn cms() -> Self {
         Self { dialect: Dialect::Cms, ..Self::default() }

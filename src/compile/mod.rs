@@ -17,6 +17,7 @@ mod remarks;
 mod rules;
 mod sample;
 mod script;
+pub mod shell;
 pub mod sources;
 mod toolchain;
 pub mod unit;

@@ -19,7 +19,7 @@ use crate::base::units::ByteSize;
 use crate::compile::cache::Lease;
 use crate::sandbox::{Addresses, Command, Feeding, Limits, Sandbox, Scrutiny, View};
 
-const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+pub(super) const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 const FIXED_ENV: &[&str] = &["LANG=C.UTF-8", "LC_ALL=C.UTF-8", "ONLINE_JUDGE=1"];
 /// The most that a JVM takes as a stack size.
 const LARGEST_RUNTIME_STACK: ByteSize = ByteSize::mib(1024);

@@ -20,7 +20,8 @@ impl FileStamp {
             Data::Bytes(_) => None,
         });
         let mut hasher = DefaultHasher::new();
-        let placed = problem.package().shared_files().chain(&case.test.files);
+        let placed =
+            problem.package().shared_files().chain(&case.test.files).chain(&case.test.writes);
         for path in data.chain(placed.map(|(_, path)| path.as_path())) {
             let file = path.metadata().ok();
             file.map(|it| (it.ino(), it.size(), it.ctime(), it.ctime_nsec())).hash(&mut hasher);

@@ -10,7 +10,8 @@ use super::loader::Loaded;
 use super::zipped::Looks;
 use super::{Listed, MOST_TESTS, Origin, Package, Role, Scoring, Source, StandIns, Test, Unpacked};
 use super::{
-    cms, editors, foreign, icpc, library_checker, loader, plain, polygon, settings, zipped,
+    classroom, cms, editors, foreign, icpc, library_checker, loader, plain, polygon, settings,
+    zipped,
 };
 use crate::base::archive::Budget;
 use crate::base::finding::{Finding, FindingCode};
@@ -33,6 +34,7 @@ fn marked_format(folder: &Path) -> Option<Load> {
         _ if polygon::is_at(folder) => polygon::load,
         _ if cms::is_at(folder) => cms::load,
         _ if library_checker::is_at(folder) => library_checker::load,
+        _ if classroom::is_at(folder) => classroom::load,
         _ if foreign::is_at(folder) => foreign::load,
         _ => return None,
     })
@@ -276,7 +278,8 @@ fn complete(problem: &mut Package) {
     problem.take_stand_ins();
     let root = problem.root.clone();
     let has_all_tests = !problem.unit_tests.await_listing();
-    super::unit_tests::settle_points(problem);
+    super::tables::complete(problem);
+    problem.report_all(plain::unread_settings(problem));
     if has_all_tests && problem.tests.is_empty() && problem.is_sound() {
         let finding = FindingCode::NoTests.at(&root, "the problem has no tests");
         problem.report(finding);
@@ -293,6 +296,10 @@ fn complete(problem: &mut Package) {
                 true => (
                     format!("test {} has no answer", test.name),
                     format!("Give it one in {}.", problem.format),
+                ),
+                false if test.lies_in_settings() => (
+                    format!("test {} has no `output`", test.name),
+                    "Give it one, or let `judge answers` write it from the reference.".into(),
                 ),
                 false => (
                     "this input has no answer".into(),

@@ -155,6 +155,35 @@ const FOREIGN_UNLESS_DESCRIBED: &[Foreign] = &[
     Foreign { name: "Rime", markers: &["PROBLEM"], agrees: |_, text| text.contains("time_limit") },
     Foreign { name: "tcframe", markers: &["spec.cpp"], agrees: |_, text| text.contains("tcframe") },
 ];
+/// Like the last, but what their tests say can be written as `[[tests]]`.
+const COURSES: &[Foreign] = &[
+    Foreign { name: "VPL", markers: &["vpl_evaluate.cases"], agrees: |_, _| true },
+    Foreign {
+        name: "check50",
+        markers: &[".cs50.yml", ".cs50.yaml", "__init__.py"],
+        agrees: |_, text| has_key(text, "check50") || text.contains("@check50.check"),
+    },
+    Foreign {
+        name: "CodeRunner",
+        markers: &["./"],
+        agrees: |folder, _| {
+            let mut files = listing(folder).filter(|path| loader::extension(path) == "xml");
+            files.any(|path| {
+                text::read_settings(&path).is_ok_and(|it| {
+                    it.contains("<coderunnertype>") || it.contains("type=\"coderunner\"")
+                })
+            })
+        },
+    },
+    Foreign {
+        name: "Gradescope diff_general",
+        markers: &["test_data/"],
+        agrees: |folder, _| {
+            let mut tests = listing(&folder.join("test_data"));
+            tests.any(|test| ["run.sh", "settings.yml"].iter().any(|it| test.join(it).is_file()))
+        },
+    },
+];
 const HYDRO_BASICS: &[&str] = &["type", "time", "memory", "filename", "score", "langs", "detail"];
 
 pub fn is_at(folder: &Path) -> bool {
@@ -165,6 +194,10 @@ pub fn load(problem: &mut Package) -> Loaded<()> {
     let (name, marker) = recognise(&problem.root).unwrap_or(("foreign", problem.root.clone()));
     problem.format = name;
     let refusal = loader::unsupported(&marker, None, &format!("a problem in the {name} format"));
+    if COURSES.iter().any(|it| it.name == name) {
+        let hint = "Write its tests as [[tests]] in a problem.toml there; docs/tests.md shows how.";
+        return Err(refusal.hint(hint).into());
+    }
     if plain::holds_answers(&problem.root) {
         return Err(refusal);
     }
@@ -179,7 +212,7 @@ pub fn markers() -> impl Iterator<Item = &'static str> {
 
 fn recognise(folder: &Path) -> Option<(&'static str, PathBuf)> {
     let is_described = folder.join(settings::FILE_NAME).is_file();
-    let others = if is_described { &[] } else { FOREIGN_UNLESS_DESCRIBED };
+    let others = FOREIGN_UNLESS_DESCRIBED.iter().chain(COURSES).filter(|_| !is_described);
     FOREIGN.iter().chain(others).find_map(|format| {
         let agrees = |name: &&&str| {
             let path = folder.join(name);

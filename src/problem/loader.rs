@@ -214,7 +214,7 @@ fn outside(path: &Path, message: String) -> Box<Finding> {
     FindingCode::OutsidePackage.at(path, message).into()
 }
 
-fn too_large(path: &Path, most: usize, things: &str) -> Box<Finding> {
+pub fn too_large(path: &Path, most: usize, things: &str) -> Box<Finding> {
     FindingCode::TooLarge.at(path, format!("it has over {most} {things}")).into()
 }
 

@@ -4,6 +4,7 @@
 //! an error among them is listed and verified but not judged.
 
 mod arguments;
+mod classroom;
 mod cms;
 mod data;
 mod discover;
@@ -22,8 +23,10 @@ mod repository;
 pub mod scaffold;
 mod scoring;
 mod settings;
+mod shell_line;
 mod source_rules;
 mod stand_ins;
+mod tables;
 mod test;
 mod unit_tests;
 mod workspace;
@@ -53,6 +56,7 @@ pub use scoring::{
     dependency_order,
 };
 pub use settings::{ATTACHMENT_FOLDERS, FILE_NAME as SETTINGS_FILE};
+pub use shell_line::{ShellLine, commands_in, paths_in};
 pub use source_rules::{ExitStatus, Make, SourceRules};
 pub use stand_ins::StandIns;
 pub use test::{Claim, Constraints, Derivation, Origin, SelfTest, Test, TestFile, TestPattern};
@@ -180,8 +184,8 @@ impl Package {
 
     pub fn data<'a>(&self, file: &'a TestFile) -> Data<'a> {
         match &file.origin {
-            Origin::Absent => Data::Bytes(&[]),
-            Origin::Text(text) => Data::Bytes(text.as_bytes()),
+            Origin::Absent | Origin::Unchecked => Data::Bytes(&[]),
+            Origin::Text(text) | Origin::Stated(text) => Data::Bytes(text.as_bytes()),
             Origin::Copy(path) => Data::File { path, binary: self.running.binary },
             _ => Data::File { path: &file.path, binary: self.running.binary },
         }
@@ -194,9 +198,7 @@ impl Package {
 
     /// The files that would give a submission an unfair look at the problem.
     pub fn secret_files(&self) -> impl Iterator<Item = &Path> {
-        let tests = self.tests.iter().flat_map(|test| {
-            [&test.input.path, &test.answer.path].into_iter().chain(&test.companions)
-        });
+        let tests = self.tests.iter().flat_map(|test| test.paths());
         let Programs { solutions, reference, .. } = &self.programs;
         let solutions = solutions.iter().map(|solution| &solution.source).chain(reference);
         let tests = tests.chain(self.unit_tests.files.iter().map(|file| &file.path));

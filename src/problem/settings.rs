@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::loader::{Loaded, MOST_POINTS, PackageDir};
 use super::source_rules::{ExitStatus, Make, SourceRules, language_id};
+use super::tables::{self, Shown, Table};
 use super::{
     AfterInput, Aggregation, Checker, Code, Constraints, Fold, Group, Include, Package, PointScale,
     Protocol, Role, Scoring, Source, StandIns, TestPattern, Validator, unit_tests, workspace,
@@ -61,6 +62,7 @@ struct Settings {
     visible: Option<Vec<String>>,
     allow: Vec<String>,
     groups: Vec<GroupSettings>,
+    tests: Vec<Table>,
     handout: Option<Handout>,
     solutions: BTreeMap<String, solutions::Label>,
     generate: BTreeMap<String, Words>,
@@ -87,10 +89,10 @@ struct Handout {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a name or a number")]
-enum Name {
+#[serde(untagged, expecting = "expected a text in quotes, or a whole number")]
+pub(super) enum Name {
     Text(String),
-    Number(u64),
+    Number(i64),
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -134,7 +136,7 @@ struct GroupSettings {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
-enum Arguments {
+pub(super) enum Arguments {
     Line(String),
     Words(Vec<String>),
 }
@@ -148,8 +150,20 @@ enum GroupScoring {
     Min,
 }
 
+impl Arguments {
+    pub(super) fn words(&self) -> Result<Vec<String>, String> {
+        match self {
+            Self::Line(line) => super::arguments::split(line),
+            Self::Words(words) if words.iter().any(|it| it.contains('\0')) => {
+                Err("it holds a zero byte".into())
+            }
+            Self::Words(words) => Ok(words.clone()),
+        }
+    }
+}
+
 impl Name {
-    fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         match self {
             Self::Text(text) => text.clone(),
             Self::Number(number) => number.to_string(),
@@ -159,10 +173,11 @@ impl Name {
 
 pub fn apply(problem: &mut Package) -> Loaded<()> {
     let path = problem.root.join(FILE_NAME);
-    problem.workspace.starter = workspace::attachments(problem);
+    problem.workspace.starter.extend(workspace::attachments(problem));
     if path.exists() {
         lay_over(problem, &path)?;
     }
+    tables::settle_points(problem);
     problem.report_all(ungrouped_tests(problem));
     Ok(())
 }
@@ -185,7 +200,7 @@ fn ungrouped_tests(problem: &Package) -> Option<Finding> {
 fn lay_over(problem: &mut Package, path: &Path) -> Loaded<()> {
     let bad = |(line, message)| Box::new(FindingCode::BadSettings.at(path, message).at_line(line));
     let written = text::read_settings(path).map_err(|cause| Finding::unreadable(path, cause))?;
-    let settings: Settings = text::parse_toml(&written).map_err(bad)?;
+    let settings: Settings = text::parse_toml(&written.replace("\r\n", "\n")).map_err(bad)?;
     settings.apply_basics(problem);
     let dir = PackageDir::of(problem)?;
     (settings.apply_workspace(problem, &dir))
@@ -193,7 +208,13 @@ fn lay_over(problem: &mut Package, path: &Path) -> Loaded<()> {
             generate::apply(problem, &dir, &settings.generate, settings.interactor.is_some())
         })
         .and_then(|()| settings.apply_programs(problem, &dir))
-        .and_then(|()| settings.apply_judging(problem, &dir))
+        .and_then(|()| tables::apply(problem, &settings.tests))
+        .and_then(|shown| {
+            settings
+                .apply_judging(problem, &dir)
+                .and_then(|()| settings.apply_visibility(problem, &shown))
+        })
+        .and_then(|()| tables::check(problem))
         .and_then(|()| settings.apply_dialogue(problem))
         .and_then(|()| settings.apply_point_scale(problem))
         .and_then(|()| settings.apply_assignment(problem))
@@ -202,13 +223,36 @@ fn lay_over(problem: &mut Package, path: &Path) -> Loaded<()> {
         .map_err(|message| bad((None, message)))
 }
 
-/// The paths that are no tests however they are named: those of `files` and `starter`, Java's
+/// What is wrong with the file is reported when it is laid over the problem.
+fn preview(root: &Path) -> Settings {
+    let written = text::read_settings(&root.join(FILE_NAME)).unwrap_or_default();
+    text::parse_toml(&written).unwrap_or_default()
+}
+
+/// Whether it has tests of its own, and does not only add to those of another format.
+pub fn describes_tests(root: &Path) -> bool {
+    let settings = preview(root);
+    !settings.unit_tests.is_empty()
+        || !settings.generate.is_empty()
+        || settings.tests.iter().any(Table::describes_run)
+}
+
+/// The names of the tests whose tables make up for an input file.
+pub fn described_tests(root: &Path) -> HashSet<String> {
+    preview(root).tests.iter().filter(|it| it.describes_run()).filter_map(Table::name).collect()
+}
+
+/// The paths that are no tests however they are named: those of `files`, `starter` and `writes`, Java's
 /// resources, and a handout's attachments.
 pub fn data_files(root: &Path) -> Vec<PathBuf> {
-    let written = text::read_settings(&root.join(FILE_NAME)).unwrap_or_default();
-    let settings: Settings = text::parse_toml(&written).unwrap_or_default();
+    let settings = preview(root);
     let attachments = ATTACHMENT_FOLDERS.iter().filter(|_| settings.handout.is_some());
-    let named = settings.files.iter().chain(&settings.starter).map(String::as_str);
+    let named = settings
+        .files
+        .iter()
+        .chain(&settings.starter)
+        .chain(settings.tests.iter().flat_map(Table::expected_files))
+        .map(String::as_str);
     let resources = (!settings.unit_tests.is_empty()).then_some("src/test/resources");
     let named = named.chain(resources).flat_map(|name| file_in(root, "files", name));
     named.chain(attachments.map(|folder| root.join(folder))).collect()
@@ -225,8 +269,9 @@ impl Settings {
             self.checker_time_limit.map_or(problem.limits.tools.time, |it| it.0);
         problem.limits.allowances.clone_from(&self.allowances);
         problem.running.binary = self.binary.unwrap_or(problem.running.binary);
-        problem.unit_tests.run_skipped = self.run_skipped;
-        problem.unit_tests.allows_unread_points = self.allow.iter().any(|it| it == "points-unread");
+        problem.unit_tests.run_skipped = self.run_skipped.or(problem.unit_tests.run_skipped);
+        problem.unit_tests.allows_unread_points |=
+            self.allow.iter().any(|it| it == "points-unread");
         problem.allowed_warnings.clone_from(&self.allow);
         if let Some(Handout { lacks }) = &self.handout {
             problem.is_handout = true;
@@ -242,6 +287,8 @@ impl Settings {
         problem.workspace.removed = workspace::removed(&self.remove)?;
         if let Some(name) = &self.starter {
             problem.workspace.starter = workspace::files_at(dir, "starter", name)?;
+            // Students finish these, even if one is named like a test or a build file.
+            problem.running.files.retain(|it| !problem.workspace.starter.contains(it));
         }
         for name in &self.files {
             problem.running.files.extend(workspace::files_at(dir, "files", name)?);
@@ -278,7 +325,7 @@ impl Settings {
         let is_source =
             |name: &Path| Config::built_in().language_of(name).is_some_and(|id| id != "shell");
         let files = workspace::matching(problem, "unit_tests", &self.unit_tests, is_source)?;
-        problem.workspace.test_resources = workspace::test_resources(dir, &files)?;
+        problem.workspace.test_resources.extend(workspace::test_resources(dir, &files)?);
         unit_tests::load(problem, files.into_iter().map(|it| it.1).collect(), module)
     }
 
@@ -335,16 +382,24 @@ impl Settings {
             }
             *slot = Some(name.clone()).filter(|name| !name.is_empty());
         }
+        Ok(())
+    }
+
+    fn apply_visibility(&self, problem: &mut Package, shown: &Shown) -> Result<(), String> {
         if let Some(visible) = &self.visible {
             let patterns = patterns(visible)?;
             for test in &mut problem.tests {
-                let in_folder = test.input.path.strip_prefix(&dir.root).unwrap_or(&test.input.path);
+                let in_folder =
+                    test.input.path.strip_prefix(&problem.root).unwrap_or(&test.input.path);
+                let in_folder =
+                    if test.lies_in_settings() { test.name.as_ref() } else { in_folder };
                 let names = [test.name.as_str(), &in_folder.to_string_lossy()];
                 test.visible = patterns.iter().any(|it| names.iter().any(|name| it.matches(name)));
             }
             unit_tests::apply_visibility(problem, &patterns);
         }
-        unit_tests::settle_visibility(problem, self.visible.is_some())
+        let hides_unit_tests = tables::apply_visibility(problem, shown);
+        unit_tests::settle_visibility(problem, self.visible.is_some() || hides_unit_tests)
     }
 
     fn apply_dialogue(&self, problem: &mut Package) -> Result<(), String> {

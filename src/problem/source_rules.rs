@@ -32,6 +32,7 @@ pub struct Make {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum ExitStatus {
     Exactly(u8),
+    Nonzero,
     Any,
 }
 
@@ -78,15 +79,44 @@ impl Default for ExitStatus {
     }
 }
 
+impl ExitStatus {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Exactly(1..) | Self::Nonzero)
+    }
+
+    pub fn accepts(self, status: i32) -> bool {
+        match self {
+            Self::Exactly(wanted) => status == i32::from(wanted),
+            Self::Nonzero => status != 0,
+            Self::Any => true,
+        }
+    }
+}
+
+impl std::fmt::Display for ExitStatus {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Exactly(status) => write!(f, "{status}"),
+            Self::Nonzero => f.write_str("nonzero"),
+            Self::Any => f.write_str("any"),
+        }
+    }
+}
+
 impl FromStr for ExitStatus {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         match text.trim() {
             any if any.eq_ignore_ascii_case("any") => Ok(Self::Any),
+            word if word.replace(['-', '_', ' '], "").eq_ignore_ascii_case("nonzero") => {
+                Ok(Self::Nonzero)
+            }
             number => number.parse().map(Self::Exactly).map_err(|_| {
                 let number = crate::base::text::clip(number, 40);
-                format!("{number:?} is not an exit status: write a number from 0 to 255, or any")
+                format!(
+                    "{number:?} is not an exit status: write a number from 0 to 255, nonzero or any"
+                )
             }),
         }
     }

@@ -10,6 +10,12 @@ pub struct StandIns {
     pub output_file: Option<String>,
 }
 
+impl StandIns {
+    pub(super) fn has_checker(&self) -> bool {
+        self.checker.is_some() || self.interactor.is_some()
+    }
+}
+
 impl Package {
     /// A problem that has nothing but what the flags give it.
     pub fn of_flags(stand_ins: &StandIns) -> Self {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::{ExitStatus, Source, UnitTest};
+use super::{ExitStatus, SETTINGS_FILE, ShellLine, Source, UnitTest};
 use crate::base::text;
-use crate::compare::Rule;
+use crate::compare::{Rule, Stated};
 
 #[derive(Clone, Debug, Default)]
 pub struct Test {
@@ -36,6 +36,24 @@ pub struct Test {
     pub exit_status: Option<ExitStatus>,
     /// Where its arguments, exit status and files were read from, in a plain folder.
     pub companions: Vec<PathBuf>,
+    /// A `[[tests]]` table, or the like in another format, says something of it.
+    pub has_table: bool,
+    pub title: Option<String>,
+    /// For a student who fails it.
+    pub hint: Option<String>,
+    /// What its table says that it is worth, from which `points` follows.
+    pub stated_points: Option<f64>,
+    /// Its points come on top of the maximum.
+    pub is_bonus: bool,
+    /// Laid over the problem's.
+    pub comparison: Stated,
+    /// An output may match one of these in place of the answer.
+    pub other_answers: Vec<String>,
+    /// The files that a run must leave: the name there, and the file with what is expected.
+    pub writes: Vec<(PathBuf, PathBuf)>,
+    pub line: Option<ShellLine>,
+    /// Its own comparison suits no new test.
+    pub stands_alone: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +87,10 @@ pub enum Origin {
     Missing,
     /// There is none and none is needed, so it reads as empty.
     Absent,
+    /// There is no answer, and what the program prints is not judged.
+    Unchecked,
+    /// It is written in the problem's settings, and no file ever holds it.
+    Stated(String),
     /// The output of a program with these arguments.
     Generator(Source, Vec<String>),
     /// Like that, but the program may write `STEM.in` and `STEM.ans` in place of printing, and each
@@ -101,6 +123,31 @@ pub enum Claim {
 }
 
 impl Test {
+    /// Whether it runs the submission's program, and not a unit test or a shell line.
+    pub fn starts_program(&self) -> bool {
+        self.unit.is_none() && self.line.is_none()
+    }
+
+    /// Whether another input, with a trusted program's output for it, would make a test like it.
+    pub fn is_model(&self) -> bool {
+        self.starts_program()
+            && self.writes.is_empty()
+            && self.other_answers.is_empty()
+            && self.answer.origin != Origin::Unchecked
+            && !self.stands_alone
+    }
+
+    /// Whether its input has no file of its own, nor any other file that would name one.
+    pub fn lies_in_settings(&self) -> bool {
+        self.input.path.ends_with(SETTINGS_FILE)
+    }
+
+    /// The files and folders that describe it.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let expected = self.writes.iter().map(|(_, path)| path);
+        [&self.input.path, &self.answer.path].into_iter().chain(&self.companions).chain(expected)
+    }
+
     pub fn generator(&self) -> Option<&Source> {
         match self.origins(true).0 {
             Origin::Generator(source, _) | Origin::FileGenerator { source, .. } => Some(source),
@@ -134,7 +181,12 @@ impl Test {
 impl Origin {
     /// Whether there is data, but not under the test's own name.
     pub fn is_made(&self) -> bool {
-        !matches!(self, Self::OnDisk | Self::Missing | Self::Absent)
+        !self.is_by_hand() && !matches!(self, Self::Missing | Self::Absent | Self::Unchecked)
+    }
+
+    /// Whether the setter gave the data itself, and no recipe.
+    pub fn is_by_hand(&self) -> bool {
+        matches!(self, Self::OnDisk | Self::Stated(_))
     }
 
     pub fn is_solved(&self) -> bool {

@@ -39,7 +39,7 @@ pub struct WorkspaceRules {
 impl Package {
     /// Whether its tests run in the student's whole folder, rather than start one program.
     pub fn takes_projects(&self) -> bool {
-        !self.unit_tests.files.is_empty()
+        !self.unit_tests.files.is_empty() || self.shell_lines().next().is_some()
     }
 
     /// Whether `remove` names the file at this path of a student's folder, at any depth.

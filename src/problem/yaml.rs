@@ -56,6 +56,23 @@ impl Node {
         Self { file: path.into(), line: None, key: "".into(), value: Value::Null }
     }
 
+    /// Its values have no lines. The parser of JSON has bounded its depth.
+    pub fn of_json(path: &Path, key: &str, json: &serde_json::Value) -> Self {
+        use serde_json::Value as Json;
+        let value = match json {
+            Json::Null => Value::Null,
+            Json::String(text) => Value::Scalar(text.as_str().into()),
+            Json::Array(items) => {
+                Value::List(items.iter().map(|it| Self::of_json(path, key, it)).collect())
+            }
+            Json::Object(map) => {
+                Value::Map(map.iter().map(|(key, it)| Self::of_json(path, key, it)).collect())
+            }
+            other => Value::Scalar(other.to_string().into()),
+        };
+        Self { key: key.into(), value, ..Self::empty(path) }
+    }
+
     pub fn key(&self) -> &str {
         &self.key
     }

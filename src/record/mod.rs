@@ -238,6 +238,14 @@ impl GroupResult {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TestResult {
     pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The teacher's advice, kept only where the program failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// Its points come on top of the maximum.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bonus: bool,
     pub verdict: Verdict,
     pub cpu_ms: Option<Millis>,
     pub wall_ms: Option<Millis>,
@@ -446,6 +454,9 @@ impl TestResult {
         let message = message.into();
         Self {
             name: name.to_owned(),
+            title: None,
+            hint: None,
+            bonus: false,
             verdict,
             cpu_ms: None,
             wall_ms: None,
@@ -470,6 +481,12 @@ impl TestResult {
         Message::of_record(&self.message, &self.hints)
     }
 
+    /// What follows its name wherever that is shown to people. It may be empty.
+    pub fn caption(&self) -> String {
+        let parts = self.title.as_deref().into_iter().chain(self.bonus.then_some("(bonus)"));
+        Vec::from_iter(parts).join(" ")
+    }
+
     /// What a judge error was.
     pub fn failure(self) -> Failure {
         Failure { blame: self.blame.unwrap_or(Blame::Problem), message: self.explanation() }
@@ -482,6 +499,11 @@ impl TestResult {
 
     /// Drops whatever a run of it showed, so that the result is the same had it never started.
     pub fn skip(&mut self, reason: String) {
-        *self = Self { visible: self.visible, ..Self::new(&self.name, Verdict::Skip, reason) };
+        *self = Self {
+            title: self.title.take(),
+            bonus: self.bonus,
+            visible: self.visible,
+            ..Self::new(&self.name, Verdict::Skip, reason)
+        };
     }
 }

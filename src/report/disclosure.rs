@@ -23,6 +23,10 @@ pub struct OpenResult {
 
 pub struct OpenTest {
     pub name: String,
+    /// Like the hint, it comes from the teacher and so is there for a hidden test too. Either may give
+    /// that test away to a student who can still hand in again.
+    pub caption: String,
+    pub hint: String,
     pub verdict: Verdict,
     pub is_visible: bool,
     /// Like the memory, empty if it is hidden or did not run.
@@ -70,6 +74,8 @@ impl OpenTest {
         let bound = if test.was_stopped { "≥ " } else { "" };
         Self {
             name: inert::document(&test.name),
+            caption: inert::document(&test.caption()),
+            hint: inert::document(test.hint.as_deref().unwrap_or_default()),
             verdict: test.verdict,
             is_visible: test.visible,
             time: cpu.map(|it| format!("{bound}{}", show_time(it.0))).unwrap_or_default(),

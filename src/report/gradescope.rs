@@ -42,6 +42,8 @@ struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     max_score: Option<f64>,
     output: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    visibility: Option<&'static str>,
 }
 
 /// Refuses a record whose scores do not add up to one student's grade.
@@ -117,6 +119,7 @@ impl Document {
             summary.push(format!("{}: {points} ({})", open.problem, open.outcome));
             tests.push(problem_entry(cell, &open, has_score && !cell.is_cost()));
             tests.extend(open.tests.iter().map(|test| test_entry(&open.problem, test)));
+            tests.extend(open.tests.iter().filter_map(|test| later_entry(&open.problem, test)));
         }
         let manual =
             row.manual.iter().map(|it| format!("{}: {}", it.name, points(it.grade, it.worth)));
@@ -139,7 +142,10 @@ impl Document {
         self.output = format!("{notice}\n{}", self.output).trim_end().to_owned();
         self.extra_data.is_grade = false;
         let (name, status) = ("No grade yet".to_owned(), Some("failed"));
-        self.tests.insert(0, Entry { name, status, score: None, max_score: None, output: notice });
+        self.tests.insert(
+            0,
+            Entry { name, status, score: None, max_score: None, output: notice, visibility: None },
+        );
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -166,6 +172,7 @@ fn problem_entry(cell: &Cell, open: &OpenResult, has_score: bool) -> Entry {
         score,
         max_score: score.and(Some(cell.result.max_score)).filter(|&best| best > 0.0),
         output: lines.collect::<Vec<_>>().join("\n"),
+        visibility: None,
     }
 }
 
@@ -175,11 +182,40 @@ fn test_entry(problem: &str, test: &OpenTest) -> Entry {
     if !test.message.is_empty() {
         output += &format!("\n{}", test.message);
     }
+    if test.is_visible && !test.hint.is_empty() {
+        output += &format!("\nHint: {}", test.hint);
+    }
     for (title, text) in test.exhibits.as_text() {
         output += &format!("\n\n{title}:\n{text}");
     }
-    let name = format!("{problem}: {}", test.name);
-    Entry { name, status: status(Some(test.verdict)), score: None, max_score: None, output }
+    let name = entry_name(problem, test, test.is_visible);
+    Entry {
+        name,
+        status: status(Some(test.verdict)),
+        score: None,
+        max_score: None,
+        output,
+        visibility: None,
+    }
+}
+
+/// The hint of a hidden test, which Gradescope holds back until the grades are published.
+fn later_entry(problem: &str, test: &OpenTest) -> Option<Entry> {
+    (!test.is_visible && !test.hint.is_empty()).then(|| Entry {
+        name: entry_name(problem, test, true),
+        status: status(Some(test.verdict)),
+        score: None,
+        max_score: None,
+        output: format!("Hint: {}", test.hint),
+        visibility: Some("after_published"),
+    })
+}
+
+fn entry_name(problem: &str, test: &OpenTest, with_caption: bool) -> String {
+    match with_caption && !test.caption.is_empty() {
+        true => format!("{problem}: {} · {}", test.name, test.caption),
+        false => format!("{problem}: {}", test.name),
+    }
 }
 
 fn status(verdict: Option<Verdict>) -> Option<&'static str> {

@@ -87,8 +87,10 @@ impl Target {
         overrides: Overrides,
     ) -> anyhow::Result<Saved> {
         // The plainest test lends what all of them need, such as arguments.
-        let tests = self.package.iter().flat_map(|it| &it.tests).filter(|it| it.unit.is_none());
-        let plainest = tests.rev().min_by_key(|it| (it.exit_status.is_some(), it.companions.len()));
+        let tests = self.package.iter().flat_map(|it| &it.tests).filter(|it| it.is_model());
+        let plainest = tests.rev().min_by_key(|it| {
+            (it.exit_status.is_some(), it.is_bonus, it.companions.len() + it.program_args.len())
+        });
         let new = NewTest {
             prefix: &self.owner.as_ref().map_or(PREFIX.to_owned(), |it| format!("{it}_")),
             input,

@@ -9,8 +9,8 @@ use crate::base::cancel::Interrupted;
 use crate::base::failure::Failure;
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::store;
-use crate::engine::{Answerer, Engine, Job, Needs, Ready, Selection, Tests};
-use crate::problem::Package;
+use crate::engine::{Answerer, Engine, Job, Needs, NoAnswer, Ready, Selection, Tests};
+use crate::problem::{Origin, Package};
 
 pub struct Written {
     pub path: PathBuf,
@@ -42,7 +42,7 @@ pub fn write(
     };
     for (place, outcome) in outcomes {
         match outcome {
-            Ok(file) => written.push(file),
+            Ok(file) => written.extend(file),
             Err(failure) => findings.push(package.locate(Finding::of_failure(
                 FindingCode::ReferenceFailed,
                 place,
@@ -56,17 +56,24 @@ pub fn write(
 fn write_each(
     engine: &Engine,
     problem: &Arc<Ready>,
-) -> Result<Vec<Result<Written, Failure>>, Failure> {
+) -> Result<Vec<Result<Option<Written>, Failure>>, Failure> {
     let package = problem.package();
     save::refuse_zip(package)?;
     let reference = package.programs.reference.clone();
     let job = Job::trusted(problem, reference.ok_or(Failure::problem("there is no reference"))?);
     let reference = Answerer::new(engine, &job)?;
     Ok(engine.in_parallel(&Vec::from_iter(problem.cases()), |case| {
-        let mut answer = reference.answer(*case).map_err(|it| it.of("the reference"))?;
+        // Where a failure is expected and the reference says nothing, there is nothing to expect.
+        let is_optional = case.test.answer.origin == Origin::Unchecked;
+        let mut answer = match reference.answer(*case) {
+            Err(NoAnswer::Unfit(_)) if is_optional => return Ok(None),
+            Ok(answer) if is_optional && answer.metadata()?.len() == 0 => return Ok(None),
+            answer => answer.map_err(|it| it.of("the reference"))?,
+        };
         let (path, before) = (case.test.answer.path.clone(), case.answer.digest().ok());
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         store::replace(&path, |file| io::copy(&mut answer, file).map(drop))?;
         let has_changed = before.is_some() && before != case.answer.digest().ok();
-        Ok(Written { path, has_changed, is_sample: case.test.visible })
+        Ok(Some(Written { path, has_changed, is_sample: case.test.visible }))
     }))
 }

@@ -107,7 +107,10 @@ impl<'a> Inputs<'a> {
         constants: &[i128],
         answer: &dyn Fn(Draft) -> Option<Vec<u8>>,
     ) {
-        let examples: Vec<_> = cases.iter().map(|case| example_of(case.input)).collect();
+        let examples: Vec<_> = cases
+            .iter()
+            .map(|case| if case.test.is_model() { example_of(case.input) } else { String::new() })
+            .collect();
         let keeps_answer: Probe = &|model, text| {
             let [old, new] = [&examples[model], text].map(|it| answer(Draft::new(it, model)));
             old.is_some() && old == new
@@ -140,10 +143,13 @@ impl<'a> Inputs<'a> {
             || self.leeway.is_validated && draw.seed.is_multiple_of(SHAPED_EVERY);
         if is_shaped && !self.shapes.is_empty() {
             let shape = &self.shapes[random.index(self.shapes.len())];
-            return Ok(shape.draw(&mut random, &self.leeway).map(|(text, model)| {
-                let stretch = shape.stretch_of(&text).filter(|_| !self.leeway.is_validated);
-                Draft { stretch: stretch.unwrap_or_default(), ..Draft::new(text, model) }
-            }));
+            return Ok(shape
+                .draw(&mut random, &self.leeway)
+                .filter(|it| self.models[it.1].is_model())
+                .map(|(text, model)| {
+                    let stretch = shape.stretch_of(&text).filter(|_| !self.leeway.is_validated);
+                    Draft { stretch: stretch.unwrap_or_default(), ..Draft::new(text, model) }
+                }));
         }
         if let Some(generator) = &self.generator
             && (self.seeded.is_empty() || !random.one_in(SHAPED_EVERY as usize))
@@ -164,7 +170,7 @@ impl<'a> Inputs<'a> {
     }
 
     fn generate(&self, generator: &Generator, draw: Draw) -> Result<Draft, Failure> {
-        let model = self.models.iter().position(|it| it.unit.is_none()).unwrap_or(0);
+        let model = self.models.iter().position(Test::is_model).unwrap_or(0);
         let (source, mut args) = (&generator.source, generator.args(draw));
         let is_script = source.is_checktestdata();
         if is_script && self.package.programs.validators.iter().any(|it| it.source == *source) {
@@ -229,8 +235,7 @@ pub fn example_of(input: Data) -> String {
 
 /// The bounds that the validators state.
 fn bounds(cases: &[Case], validators: &Validators) -> Vec<i128> {
-    let smallest =
-        cases.iter().filter(|it| it.test.unit.is_none()).min_by_key(|it| it.input.size());
+    let smallest = cases.iter().filter(|it| it.test.is_model()).min_by_key(|it| it.input.size());
     let runs = smallest.and_then(|case| validators.runs(case.input, case.test).ok());
     let stated = runs.into_iter().flatten().flat_map(|run| match run.outcome {
         ValidatorOutcome::Valid(bounds) => bounds,

@@ -90,6 +90,8 @@ finding_codes! {
     MostlySkipped "mostly-skipped" Error Problem
         "Set `run_skipped = true` in problem.toml to run them, or `false` to leave them out.",
     PointsUnread "points-unread" Error Problem "",
+    AlwaysPasses "always-passes" Warning SomeTests
+        "Give it the `output` that its line prints when all is well.",
     PartlyVisible "partly-visible" Warning SomeTests
         "Move the tests that students may see to a file of their own.",
     // Its own programs.

@@ -78,6 +78,11 @@ impl Folder<'_> {
             narrow(&mut rivals, |it| !file(it).folders().any(|it| is_among(COPIES, it)));
             narrow(&mut rivals, |it| !is_in_package(it));
             narrow(&mut rivals, |it| self.tests().any(|test| test.sees_package_of(file(it))));
+            // A line is run at the top, and so means the file that is there.
+            let top = rivals.iter().map(|it| file(it).name.iter().count()).min();
+            narrow(&mut rivals, |it| {
+                !self.has_lines() || Some(file(it).name.iter().count()) == top
+            });
             let nearness = |it: &Ask| {
                 let beside = main.map_or(Path::new(""), |it| &self.all[it].name);
                 let shared = file(it).name.iter().zip(beside).take_while(|(a, b)| a == b);

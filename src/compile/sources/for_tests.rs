@@ -29,7 +29,7 @@ impl Sources {
             let message = format!("this problem's unit tests are for {wanted}, and not for {own}");
             return Err(Failure::submission(message));
         }
-        self.is_library = problem.tests.iter().all(|test| test.unit.is_some());
+        self.is_library = !problem.tests.iter().any(|test| test.starts_program());
         // The student's own JUnit tests would not compile, as the submission is built without it.
         let is_junit = |file: &SourceFile| {
             let is_java = file.part == Part::Source && family == "java";
@@ -38,7 +38,10 @@ impl Sources {
         if !self.compiled().all(is_junit) {
             self.files.retain(|file| !is_junit(file));
         }
-        if !self.is_library || tested == "java" || problem.building.rules.make.is_some() {
+        if !self.is_library
+            || tests.language() == Some("java")
+            || problem.building.rules.make.is_some()
+        {
             return Ok(());
         }
         // A module with a syntax error costs only the tests that import it.

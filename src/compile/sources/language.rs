@@ -45,7 +45,9 @@ impl Sources {
         let by_files = (tested.filter(|it| counts.contains_key(it)))
             .or(counts.iter().max_by_key(rank).map(|(id, _)| *id))
             .or(tested)
-            .or_else(|| self.language_of_headers(config, problem?));
+            .or_else(|| self.language_of_headers(config, problem?))
+            // Only a shell line looks at such work, so it needs no language.
+            .or_else(|| problem?.shell_lines().next().map(|_| "shell"));
         let Some(id) = code.language.as_deref().or(by_files) else {
             return Err(no_language(config, &code.path));
         };

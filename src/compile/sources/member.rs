@@ -56,6 +56,18 @@ impl FolderFile {
         Self { outline, ..Self::new(name, "".as_ref(), config) }
     }
 
+    /// A test's shell line, or a file of the teacher's that such a line may use.
+    pub(super) fn of_script(name: &Path, text: &str, config: &Config) -> Self {
+        let mut script = Self { is_test: true, ..Self::new(name, "".as_ref(), config) };
+        if script.family.as_deref().is_some_and(|it| it != "shell") {
+            return Self { is_test: true, ..Self::of_bytes(name, text.as_bytes(), config) };
+        }
+        script.family = None;
+        let pieces = crate::problem::paths_in(text).flat_map(|it| it.split_inclusive('/'));
+        script.outline.quoted.extend(pieces.map(str::to_owned));
+        script
+    }
+
     pub(super) fn read_outline(&mut self, config: &Config) {
         let start = notebook::code_in(&self.name, &self.path)
             .map_or_else(|| start_of(&self.path, OUTLINED_BYTES).unwrap_or_default(), Vec::from);

@@ -10,7 +10,7 @@ use super::selection::{self, MAKEFILES, Selection};
 use crate::base::text;
 use crate::compile::workspace::left_out;
 use crate::language::config::Config;
-use crate::problem::{Package, maven_module};
+use crate::problem::{Package, ShellLine, Test, maven_module};
 
 /// What a project's files need, beyond their own paths, for the tests to find them.
 #[derive(Clone, Default)]
@@ -33,7 +33,13 @@ pub(super) fn askers(problem: &Package, config: &Config) -> Vec<FolderFile> {
         is_test: true,
         ..FolderFile::of_bytes(file.name.as_ref(), &file.bytes, config)
     });
-    members.collect()
+    let mut members: Vec<_> = members.collect();
+    if problem.shell_lines().next().is_some() {
+        let lines = Vec::from_iter(problem.shell_lines().map(ShellLine::whole)).join("\n");
+        let scripts = problem.scripts().into_iter().chain([("".as_ref(), lines)]);
+        members.extend(scripts.map(|(name, text)| FolderFile::of_script(name, &text, config)));
+    }
+    members
 }
 
 impl Folder<'_> {
@@ -42,7 +48,17 @@ impl Folder<'_> {
     pub(super) fn project_main(&self, sources: &[usize]) -> Option<Chosen> {
         let mut asks = self.asks();
         asks.retain(|it| self.may_be_for_problem(it.file));
-        let sources = Vec::from_iter(sources.iter().copied().filter(|&it| self.is_own_work(it)));
+        let mut sources =
+            Vec::from_iter(sources.iter().copied().filter(|&it| self.is_own_work(it)));
+        // A line may look at any file, without naming it.
+        if self.has_lines() && sources.is_empty() && asks.is_empty() {
+            let is_work = |&it: &usize| {
+                self.may_be_for_problem(it)
+                    && self.is_own_work(it)
+                    && !text::is_machine_code(&self.all[it].path)
+            };
+            sources.extend((0..self.all.len()).filter(is_work));
+        }
         if !sources.is_empty() || asks.iter().any(|it| self.all[it.file].family.is_some()) {
             asks.retain(|it| self.all[it.file].family.is_some());
         }
@@ -139,7 +155,8 @@ impl Folder<'_> {
         let known_as = fitting.second_name.as_deref().unwrap_or(&all[main].name).file_stem();
         let known_as = known_as.unwrap_or_default().to_string_lossy();
         let has_tests = |it: &&FolderFile| it.outline.words.iter().any(|it| it.starts_with("test"));
-        fitting.is_main_needed = asks.iter().all(|it| it.file == main || !is_code(&it.file))
+        fitting.is_main_needed = !self.has_lines()
+            && asks.iter().all(|it| it.file == main || !is_code(&it.file))
             && self.tests().filter(has_tests).all(|it| it.outline.words.contains(&*known_as));
 
         let code = Vec::from_iter(parts.iter().map(|&it| all[it]).chain(&self.supplied));
@@ -191,7 +208,11 @@ impl Folder<'_> {
 
     /// Whether some test starts the program itself.
     fn is_started(&self) -> bool {
-        self.problem.is_some_and(|it| it.tests.iter().any(|test| test.unit.is_none()))
+        self.problem.is_some_and(|it| it.tests.iter().any(Test::starts_program))
+    }
+
+    pub(super) fn has_lines(&self) -> bool {
+        self.problem.is_some_and(|it| it.shell_lines().next().is_some())
     }
 
     /// The name that `file` would get, if the tests ask for the problem's module and it is not there.
@@ -249,9 +270,28 @@ impl Folder<'_> {
         others.first().copied().filter(|_| !is_used && !is_found_by_class && !self.is_started())
     }
 
+    /// Where the student has copies of the teacher's files, or else where the lines find what they
+    /// name, or else the folder that holds all of the work.
+    fn root_of_lines(&self, main: usize, asks: &[Ask]) -> PathBuf {
+        let is_above = |base: &&Path| self.all[main].name.starts_with(base);
+        let teachers = Vec::from_iter(self.problem.iter().flat_map(|it| it.teachers_files()));
+        let copies = self.all.iter().flat_map(|file| {
+            let copied = teachers.iter().filter(|it| file.name.ends_with(it));
+            copied.filter_map(|it| file.name.ancestors().nth(it.iter().count()))
+        });
+        let named = asks.iter().filter(|it| !it.is_import).filter_map(|it| it.base.as_deref());
+        let own = (0..self.all.len()).filter(|&it| it == main || self.may_be_for_problem(it));
+        let whole = shared_folder(&Vec::from_iter(own.map(|it| self.all[it].folder().to_owned())));
+        let found = copies.filter(is_above).min().or_else(|| named.filter(is_above).min());
+        found.map_or(whole, Path::to_owned)
+    }
+
     /// The folder that the teacher's files are laid over.
     fn root(&self, main: usize, parts: &[usize], asks: &[Ask]) -> PathBuf {
         let (all, own) = (&self.all, self.all[main]);
+        if self.has_lines() {
+            return self.root_of_lines(main, asks);
+        }
         if let Some(module) = maven_module(&own.name) {
             return module.to_owned();
         }

@@ -5,9 +5,10 @@ use std::io::{self, Cursor, Read, Seek};
 
 use super::Ruling;
 use crate::base::failure::Failure;
+use crate::base::text;
 use crate::base::units::ByteSize;
 use crate::base::verdict::Verdict;
-use crate::compare::{self, Dialogue, Difference, LONGEST_RIVAL_BYTES, Screen};
+use crate::compare::{self, Dialogue, Difference, LONGEST_RIVAL_BYTES, Mode, Rule, Screen};
 use crate::engine::Case;
 use crate::problem::{AfterInput, Data};
 
@@ -69,15 +70,28 @@ impl<'a> Case<'a> {
         let Some(difference) = self.difference(output, waits)? else {
             return Ok(Ruling::new(Verdict::Ac, ""));
         };
-        let verdict = if difference.layout_only { Verdict::Pe } else { Verdict::Wa };
-        let mut decision = Ruling::new(verdict, difference.explanation());
+        for other in &self.test.other_answers {
+            output.rewind()?;
+            if (Case { answer: Data::Bytes(other.as_bytes()), ..*self })
+                .difference(output, waits)?
+                .is_none()
+            {
+                return Ok(Ruling::new(Verdict::Ac, ""));
+            }
+        }
+        let screen = self.screen(output, waits, difference.offset)?;
+        let mut decision = Ruling::of_difference(difference);
+        if let others @ 1.. = self.test.other_answers.len() {
+            let others = text::count(others, "other output");
+            decision.message = decision
+                .message
+                .hint(format!("it does not match the {others} that the test accepts either"));
+        }
         if !self.echo && self.is_sample_run_of(output)? {
             let hint = "the answer is this output with the input typed into it: put echo = true in problem.toml";
             decision.message = decision.message.staff_hint(hint);
         }
-        decision.evidence.screen = self.screen(output, waits, difference.offset)?;
-        (decision.evidence.expected, decision.evidence.actual) =
-            (Some(difference.expected), Some(difference.actual));
+        decision.evidence.screen = screen;
         Ok(decision)
     }
 
@@ -99,8 +113,28 @@ impl<'a> Case<'a> {
             && characters([input, output].concat()) == characters(answer))
     }
 
+    fn difference_in_classroom(&self, output: &mut File) -> Result<Option<Difference>, Failure> {
+        let whole =
+            [self.answer.start(self.answer.size().as_bytes() as usize), read(output, u64::MAX)?];
+        let [sought, printed] = whole.map(|it| String::from_utf8_lossy(&it).replace("\r\n", "\n"));
+        let under = |rule: Rule| {
+            compare::compare(&rule, &mut Cursor::new(&sought), &mut Cursor::new(printed.trim()))
+        };
+        match self.rule.mode() {
+            Mode::Contains if printed.contains(&sought) => Ok(None),
+            // Ours explains more, but overlooks some differences that Classroom does not.
+            Mode::Contains => {
+                under(self.rule)?.map_or_else(|| under(Rule::exact()), |it| Ok(Some(it)))
+            }
+            _ => under(self.rule),
+        }
+    }
+
     fn difference(&self, output: &mut File, waits: &[u64]) -> Result<Option<Difference>, Failure> {
         let (rule, answer) = (&self.rule, &mut self.answer.open()?);
+        if self.test.line.as_ref().is_some_and(|it| it.is_classrooms) {
+            return self.difference_in_classroom(output);
+        }
         if !self.echo && !rule.reads_dialogue() {
             return compare::compare(rule, answer, output);
         }

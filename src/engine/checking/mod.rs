@@ -18,7 +18,8 @@ use super::{Case, Engine, Ready};
 use crate::base::failure::Failure;
 use crate::base::message::Message;
 use crate::base::verdict::Verdict;
-use crate::problem::Data;
+use crate::compare::Difference;
+use crate::problem::{Data, Origin};
 use crate::record::{Credit, Evidence};
 pub use checker::{BuiltChecker, CheckerRun};
 pub use comparing::LARGEST_TYPED_INPUT;
@@ -50,6 +51,14 @@ impl Ruling {
     pub(super) fn new(verdict: Verdict, message: impl Into<Message>) -> Self {
         let (message, evidence) = (message.into(), Evidence::default());
         Self { verdict, credit: None, message, evidence, output_hash: None }
+    }
+
+    pub(super) fn of_difference(difference: Difference) -> Self {
+        let verdict = if difference.layout_only { Verdict::Pe } else { Verdict::Wa };
+        let mut ruling = Self::new(verdict, difference.explanation());
+        (ruling.evidence.expected, ruling.evidence.actual) =
+            (Some(difference.expected), Some(difference.actual));
+        ruling
     }
 
     /// Anything short of full marks is not accepted.
@@ -96,6 +105,9 @@ impl<'a> Checking<'a> {
         output: &mut File,
         waits: &[u64],
     ) -> Result<Ruling, Failure> {
+        if case.test.answer.origin == Origin::Unchecked {
+            return Ok(Ruling::new(Verdict::Ac, ""));
+        }
         let mut decision = match first {
             Some(first) => {
                 let mut shown = case.echoed(output, waits)?;

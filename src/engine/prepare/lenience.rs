@@ -9,7 +9,7 @@ use crate::base::finding::FindingCode;
 use crate::base::units::ByteSize;
 use crate::compare::{self, Answers, Dialogue, LONGEST_RIVAL_BYTES, Mode, Rule};
 use crate::compile::Console;
-use crate::problem::{AfterInput, Data, ExitStatus, Origin, Test};
+use crate::problem::{AfterInput, Data, Origin, Test};
 
 const LARGEST_INPUT_TRIED: ByteSize = ByteSize::mib(16);
 
@@ -21,7 +21,7 @@ struct Lenient<'a> {
 }
 
 fn is_lenient(resolved: &Resolved, test: &Test) -> bool {
-    test.unit.is_none() && resolved.rule(test).is_ok_and(|it| it.is_lenient())
+    test.starts_program() && resolved.rule(test).is_ok_and(|it| it.is_lenient())
 }
 
 fn judges(needs: Needs) -> bool {
@@ -45,23 +45,23 @@ pub fn needs_every_test(resolved: &Resolved, needs: Needs) -> bool {
 /// Gives the answers, and reports a comparison that a program passes by repeating its input.
 pub fn examine(resolved: &mut Resolved, ready: &[ReadyTest], needs: Needs) -> Answers {
     let package = Arc::clone(&resolved.package);
-    let lenient = package.tests.iter().enumerate().filter_map(|(index, test)| {
-        let rule = resolved.rule(test).ok().filter(|_| is_lenient(resolved, test))?;
-        let (input, answer) = match ready.binary_search_by_key(&index, |it| it.index) {
-            Ok(at) => (ready[at].input(&package), ready[at].answer(&package)),
-            Err(_) => (package.data(&test.input), package.data(&test.answer)),
-        };
-        (test.answer.origin != Origin::Missing).then_some(Lenient { rule, input, answer })
-    });
+    let lenient =
+        package.tests.iter().enumerate().filter_map(|(index, test)| {
+            let rule = resolved.rule(test).ok().filter(|_| is_lenient(resolved, test))?;
+            let (input, answer) = match ready.binary_search_by_key(&index, |it| it.index) {
+                Ok(at) => (ready[at].input(&package), ready[at].answer(&package)),
+                Err(_) => (package.data(&test.input), package.data(&test.answer)),
+            };
+            (!matches!(test.answer.origin, Origin::Missing | Origin::Unchecked))
+                .then_some(Lenient { rule, input, answer })
+        });
     let lenient: Vec<_> = lenient.collect();
     let sought = lenient.iter().filter(|it| it.rule.mode() == Mode::Contains);
     let answers = Answers::new(sought.map(|it| it.answer.start(LONGEST_RIVAL_BYTES + 1)));
 
     let expects_failure = |test: &Test| {
-        !matches!(
-            test.exit_status.unwrap_or(package.running.exit_status),
-            ExitStatus::Exactly(0) | ExitStatus::Any
-        )
+        test.exit_status.unwrap_or(package.running.exit_status).is_failure()
+            || !test.writes.is_empty()
     };
     let code = FindingCode::WeakComparison;
     let all_pass = |mode: Option<Mode>| {

@@ -51,6 +51,8 @@ impl Tests {
     pub(super) fn include(self, test: &Test) -> bool {
         match (self, &test.answer.origin) {
             (Self::ToAnswer { overwrite }, Origin::OnDisk) => overwrite,
+            // The reference may print something as it fails.
+            (Self::ToAnswer { .. }, Origin::Unchecked) => !test.has_table,
             (Self::ToAnswer { .. }, origin) => *origin == Origin::Missing,
             (Self::Generated, _) => test.origins(true).0.is_made(),
             _ => true,

@@ -209,7 +209,7 @@ impl Ready {
     /// Like [`Self::cases`], with the tests that lack an answer and without the unit tests.
     pub fn inputs(&self) -> Vec<Case<'_>> {
         let mut all: Vec<_> = self.tests.iter().chain(&self.unanswered).collect();
-        all.retain(|test| self.package().tests[test.index].unit.is_none());
+        all.retain(|test| self.package().tests[test.index].starts_program());
         all.order_by_key(|test| test.index);
         all.into_iter().map(|test| self.case_of(test)).collect()
     }
@@ -242,11 +242,11 @@ impl Ready {
             input,
             answer,
             rule,
-            limits: self.limits(),
+            limits: if test.line.is_some() { self.resolved.line_limits } else { self.limits() },
             exit_status: test.exit_status.unwrap_or(running.exit_status),
             full_points,
-            echo: running.echo,
-            after_input: running.after_input,
+            echo: running.echo && test.line.is_none(),
+            after_input: running.after_input.filter(|_| test.line.is_none()),
             seed: running.seed,
             answers: &self.answers,
         }

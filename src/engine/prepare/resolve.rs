@@ -16,6 +16,10 @@ use crate::engine::scoring::Tree;
 use crate::language::config::{Allowance, Config};
 use crate::problem::{self, Data, Origin, Package, Test, TestPattern};
 
+const LINE_TIME: Duration = Duration::from_secs(30);
+const LINE_MEMORY: ByteSize = ByteSize::mib(2048);
+const LINE_PROCESSES: u32 = 256;
+
 /// What the flags say.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Overrides {
@@ -31,6 +35,8 @@ pub struct Resolved {
     /// Indices of the package's tests that the filter lets through.
     pub chosen: Vec<usize>,
     pub limits: TestLimits,
+    /// For a shell line, which often has to build the program first.
+    pub(super) line_limits: TestLimits,
     /// Nothing states a time limit, so it is to follow from the solutions' times.
     pub infers_time_limit: bool,
     /// The package's own, and what is wrong with the settings or the filter.
@@ -53,21 +59,29 @@ impl Resolved {
         filter: &[TestPattern],
     ) -> Self {
         let time = flags.time_limit.or(package.limits.time);
+        let limits = TestLimits {
+            time: time.unwrap_or(config.time_limit.0),
+            memory: flags.memory_limit.or(package.limits.memory).unwrap_or(config.memory_limit.0),
+            output: flags
+                .output_limit
+                .or(package.limits.output)
+                .or(config.output_limit.map(|it| it.0)),
+            processes: config.process_limit,
+        };
+        let line_limits = TestLimits {
+            time: time.unwrap_or(limits.time.max(LINE_TIME)),
+            memory: flags
+                .memory_limit
+                .or(package.limits.memory)
+                .unwrap_or(limits.memory.max(LINE_MEMORY)),
+            processes: limits.processes.max(LINE_PROCESSES),
+            ..limits
+        };
         let mut resolved = Self {
             package: Arc::clone(package),
             chosen: (0..package.tests.len()).collect(),
-            limits: TestLimits {
-                time: time.unwrap_or(config.time_limit.0),
-                memory: flags
-                    .memory_limit
-                    .or(package.limits.memory)
-                    .unwrap_or(config.memory_limit.0),
-                output: flags
-                    .output_limit
-                    .or(package.limits.output)
-                    .or(config.output_limit.map(|it| it.0)),
-                processes: config.process_limit,
-            },
+            limits,
+            line_limits,
             infers_time_limit: time.is_none() && package.limits.time_rule.is_some(),
             findings: package.findings.clone(),
             bad_answers: BTreeSet::new(),
@@ -84,8 +98,11 @@ impl Resolved {
         resolved.apply_filter(filter);
         for index in resolved.chosen.clone() {
             let answer = &package.tests[index].answer;
-            if answer.origin == Origin::OnDisk {
+            if answer.origin.is_by_hand() {
                 resolved.check_answer(index, package.data(answer));
+            }
+            for other in &package.tests[index].other_answers {
+                resolved.check_answer(index, Data::Bytes(other.as_bytes()));
             }
         }
         resolved
@@ -100,7 +117,7 @@ impl Resolved {
         let [config, problem, flags] = self.comparison;
         match self.package.has_checker() {
             true => Stated::default().rule(),
-            false => Rule::resolve(config, test.rule, problem, flags),
+            false => Rule::resolve(config, test.rule, test.comparison.over(problem), flags),
         }
     }
 
@@ -116,7 +133,10 @@ impl Resolved {
             && let Err(failure) = compare::check_answer(&rule, &mut answer)
             && failure.blame == Blame::Problem
         {
-            let finding = FindingCode::BadAnswer.at(&test.answer.path, failure.message.text);
+            let is_in_table = matches!(test.answer.origin, Origin::Stated(_));
+            let place = if is_in_table { format!("test {}: ", test.name) } else { String::new() };
+            let finding =
+                FindingCode::BadAnswer.at(&test.answer.path, place + &failure.message.text);
             self.report(
                 finding
                     .hint(String::from_iter(failure.message.hints.into_iter().map(|it| it.text))),

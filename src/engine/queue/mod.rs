@@ -175,7 +175,13 @@ impl<'a> TestQueue<'a> {
                 let reason = self.skips.reason(index).unwrap_or(STOPPED_EARLY.into());
                 TestResult::new(&case.test.name, Verdict::Skip, reason)
             });
-            TestResult { visible: case.test.visible, ..result }
+            let hint = case
+                .test
+                .hint
+                .clone()
+                .filter(|_| result.verdict.is_failure() && result.verdict != Verdict::Je);
+            let (title, bonus) = (case.test.title.clone(), case.test.is_bonus);
+            TestResult { visible: case.test.visible, title, hint, bonus, ..result }
         });
         (results.collect(), brief)
     }

@@ -6,7 +6,7 @@ use std::io;
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::compile::BuildFor;
 use crate::engine::{Case, Engine, Job, Ready, Task};
-use crate::problem::{Source, Test};
+use crate::problem::{Origin, Source, Test};
 
 pub struct Fingerprints {
     /// For each test: its data and all that decides on its output. These are the same on every host.
@@ -32,6 +32,10 @@ impl Fingerprints {
         task.add_hash(shared_files);
         let unit_tests = &problem.package().unit_tests;
         host.add(&engine.builder.framework_stamps(unit_tests));
+        // A shell that cannot be set up is a judge error, which is never kept.
+        if let Ok(Some(shell)) = engine.builder.shell(problem.package()) {
+            host.add_hash(shell.program.identity()?);
+        }
         let suites: Vec<_> =
             (0..unit_tests.files.len()).map(|file| unit_tests.contents_of(file)).collect();
         for (role, checker) in problem.task().programs() {
@@ -93,6 +97,9 @@ fn of_case(
         checker_args,
         own_checker_args,
         files,
+        other_answers,
+        writes,
+        line,
         // `case` has these as they are really used.
         input: _,
         answer: _,
@@ -101,11 +108,18 @@ fn of_case(
         exit_status: _,
         companions: _,
         recipe: _,
+        comparison: _,
+        stated_points: _,
         // These change no verdict.
         name: _,
         visible: _,
         validator_args: _,
         constraints: _,
+        has_table: _,
+        title: _,
+        hint: _,
+        is_bonus: _,
+        stands_alone: _,
     } = test;
     print.add(&(rule, exit_status, full_points, program_args, checker_args, own_checker_args));
     if let Some(unit) = unit {
@@ -113,7 +127,12 @@ fn of_case(
     }
     print.add(&(echo, after_input, seed, case.rivals()));
     print.add_hash(input.digest()?).add_hash(answer.digest()?);
-    for (name, path) in files {
+    print.add(&(other_answers, files.len(), test.answer.origin == Origin::Unchecked, line));
+    // A line sees the files of unit tests, but a visible one none that is hidden.
+    if line.is_some() {
+        suites.iter().fold(print.add(&test.visible), |print, it| print.add_hash(*it));
+    }
+    for (name, path) in files.iter().chain(writes) {
         print.add(name.as_os_str()).add_file(path)?;
     }
     Ok(print.finish())
@@ -145,7 +164,8 @@ impl Ready {
         tests.add(&(self.scoring(), &self.package().building.rules));
         let prints = self.fingerprints(engine).map_or(&[][..], |it| &it.tests);
         for (case, print) in self.cases().zip(prints) {
-            tests.add(&(&case.test.name, case.test.visible)).add_hash(*print);
+            let Test { name, visible, title, hint, .. } = case.test;
+            tests.add(&(name, visible, title, hint)).add_hash(*print);
         }
         self.scoring()
             .programs()

@@ -141,8 +141,9 @@ impl Ready {
     /// The stored tests that show how much of an output an answer holds.
     pub(in crate::engine) fn examples(&self) -> Vec<Case<'_>> {
         let stored = self.package().tests.iter().filter(|test| {
-            test.answer.origin == Origin::OnDisk
-                && matches!(test.input.origin, Origin::OnDisk | Origin::Absent)
+            test.is_model()
+                && test.answer.origin.is_by_hand()
+                && (test.input.origin.is_by_hand() || test.input.origin == Origin::Absent)
         });
         let mut cases: Vec<_> = stored.flat_map(|test| self.extra_case(test)).collect();
         cases.retain(|case| case.rule.is_lenient() && case.rule.takes_output_as_answer());

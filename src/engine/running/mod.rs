@@ -4,6 +4,7 @@ mod answer;
 mod dialogue;
 pub mod evidence;
 mod explain;
+mod line;
 mod memcheck;
 mod observe;
 mod rank;
@@ -12,6 +13,7 @@ pub mod tools;
 mod transcript;
 mod typing;
 mod unit;
+mod writes;
 
 use std::fs::File;
 use std::io::Seek;
@@ -25,9 +27,10 @@ use crate::base::failure::{Blame, Failure};
 use crate::base::message::Message;
 use crate::base::units::{ByteSize, show_time};
 use crate::base::verdict::Verdict;
+use crate::compile::shell::Shell;
 use crate::compile::{Program, Recipe, Remarks, UNBUFFERED};
 use crate::language::diagnosis::crash::SANITIZER_SIGNS;
-use crate::problem::{Data, ExitStatus, Protocol, Test};
+use crate::problem::{Data, ExitStatus, Origin, Protocol, Test};
 use crate::record::{Evidence, TestResult};
 use crate::sandbox::{self, Addresses, Ending, Facts, Feeding, Limits, Slot};
 pub use answer::{Answerer, NoAnswer};
@@ -50,6 +53,8 @@ pub struct Runner<'a> {
     checking: Checking<'a>,
     /// Set if the problem has unit tests.
     suites: Option<unit::Suites>,
+    /// Set if it has shell lines.
+    shell: Option<Shell>,
     /// Other runs may be going on at the same time.
     is_crowded: bool,
     repeats: second_runs::Repeats,
@@ -80,6 +85,10 @@ struct Attempt {
 impl<'a> Runner<'a> {
     pub(super) fn build(engine: &'a Engine, job: &'a Job, recipe: Recipe) -> Result<Self, Failure> {
         let language = recipe.language.clone();
+        let shell = engine.builder.shell(job.problem.package())?;
+        if shell.is_some() && language.is_none() {
+            return Err(Failure::submission("`run` lines need the files of a submission"));
+        }
         let (program, checking) = (engine.build(recipe)?, Checking::of(engine, &job.problem)?);
         let suites = engine.suites(job.problem.package(), &program, language.as_deref())?;
         Ok(Self {
@@ -89,6 +98,7 @@ impl<'a> Runner<'a> {
             language,
             checking,
             suites,
+            shell,
             is_crowded: engine.workers > 1,
             repeats: Default::default(),
         })
@@ -273,6 +283,11 @@ impl<'a> Runner<'a> {
                     .filter(|_| self.job.shows_output)
                     .map(|mut it| evidence::whole_output(&mut case.echoed(&mut it, waits)?));
                 decision.evidence.output = shown.transpose()?;
+                if let Some(line) =
+                    case.test.line.as_ref().filter(|_| decision.verdict != Verdict::Ac)
+                {
+                    decision.message = decision.message.hint(line::quoted(line));
+                }
                 Ok(Attempt { facts, decision })
             }
         }
@@ -300,7 +315,12 @@ impl<'a> Runner<'a> {
         case: Case,
         mode: Mode,
     ) -> Result<(Slot<'a>, sandbox::Command, Limits), Failure> {
-        let mut slot = tools::slot_for(self.engine, &self.program)?;
+        let mut slot = match case.test.line {
+            Some(_) => self.slot_for_line(case)?,
+            None => tools::slot_for(self.engine, &self.program)?,
+        };
+        // A copy from the student's trial at home would pass for what the run writes.
+        case.test.writes.iter().try_for_each(|(name, _)| slot.vacate(name))?;
         for (name, path) in self.job.problem.package().running.files.iter().chain(&case.test.files)
         {
             slot.place(name, |copy| Data::File { path, binary: true }.copy_to(copy))?;
@@ -310,6 +330,13 @@ impl<'a> Runner<'a> {
             Mode::Memcheck => (memcheck::limits(self.limits(case)), 1.0),
         };
         let (cpu, wall) = (limits.cpu.mul_f64(headroom), limits.wall.mul_f64(headroom.min(1.0)));
+        if let Some(line) = &case.test.line {
+            return Ok((
+                slot,
+                self.command_of_line(case, line, Limits { cpu, wall, ..limits })?,
+                limits,
+            ));
+        }
         let mut command =
             self.program.command(&case.test.program_args, Limits { cpu, wall, ..limits });
         command.addresses = Addresses::Fixed;
@@ -330,20 +357,29 @@ impl<'a> Runner<'a> {
                 || SANITIZER_SIGNS.iter().any(|sign| facts.stderr.contains(sign))
         };
         let wanted = match case.exit_status {
-            ExitStatus::Exactly(0) if self.program.remarks.lacks_status => ExitStatus::Any,
+            ExitStatus::Exactly(0)
+                if self.program.remarks.lacks_status && case.test.line.is_none() =>
+            {
+                ExitStatus::Any
+            }
             stated => stated,
         };
         match (ranked, facts.exit_code(), wanted) {
-            (None | Some((Verdict::Re, _)), Some(status), ExitStatus::Exactly(wanted @ 1..))
-                if status != i32::from(wanted) =>
+            (None | Some((Verdict::Re, _)), Some(status), wanted)
+                if wanted.is_failure() && !wanted.accepts(status) =>
             {
+                let wanted = if wanted == ExitStatus::Nonzero {
+                    "a status other than 0".into()
+                } else {
+                    wanted.to_string()
+                };
                 Some(Ruling::new(
                     Verdict::Re,
                     format!("exited with status {status}, but this test expects {wanted}"),
                 ))
             }
-            (Some((Verdict::Re, _)), Some(_), ExitStatus::Exactly(1..) | ExitStatus::Any)
-                if !has_crashed() =>
+            (Some((Verdict::Re, _)), Some(_), wanted)
+                if wanted != ExitStatus::Exactly(0) && facts.passed.is_none() && !has_crashed() =>
             {
                 None
             }
@@ -365,6 +401,7 @@ impl<'a> Runner<'a> {
         let is_worth_checking =
             failure.verdict == Verdict::Re || failure.verdict == Verdict::Tle && checker.is_none();
         if is_worth_checking
+            && case.test.answer.origin != Origin::Unchecked
             && self.job.problem.task().has_one_output()
             && output.metadata()?.len() > 0
         {
@@ -389,10 +426,12 @@ impl<'a> Runner<'a> {
         mode: Mode,
     ) -> Result<(Facts, Output), Failure> {
         let (input_file, output_file) = match self.job.problem.task() {
-            Task::Batch { input_file, output_file, .. } => {
-                (input_file.as_ref(), output_file.as_ref())
+            Task::Batch { input_file, output_file, .. } if case.test.line.is_none() => {
+                let has_output =
+                    case.test.writes.is_empty() && case.test.answer.origin != Origin::Unchecked;
+                (input_file.as_ref(), output_file.as_ref().filter(|_| has_output))
             }
-            Task::Interactive { .. } | Task::Unit => (None, None),
+            _ => (None, None),
         };
         let (mut slot, mut command, limits) = self.set_up(case, mode)?;
         command.feeding = feeding;
@@ -408,7 +447,20 @@ impl<'a> Runner<'a> {
         let mut stdout = sandbox::anonymous_file()?;
         let facts = slot.run(&command, Some(&stdin), Some(&stdout))?;
         let mut failure = self.own_failure(case, &facts, &limits);
-        let is_silent = output_file.is_none() && stdout.metadata()?.len() == 0;
+        if let Some(line) = &case.test.line {
+            self.check_programs(&slot)?;
+            self.check_libraries(line, &facts, &mut stdout)?;
+            failure =
+                failure.map(|it| line::as_failure_of_line(it, &facts, &mut stdout)).transpose()?;
+        }
+        let is_binary = self.job.problem.package().running.binary;
+        if failure.is_none()
+            && let Some(fault) = writes::fault(case, &slot, limits.output, is_binary)?
+        {
+            return Ok((facts, Output::Failed(fault.into(), None)));
+        }
+        let is_silent =
+            case.test.is_model() && output_file.is_none() && stdout.metadata()?.len() == 0;
         let advice =
             is_silent.then(|| self.file_in_place_of_stdout(case, &slot, input_file)).flatten();
         if let Some((failure, advice)) = failure.as_mut().zip(advice.clone()) {
@@ -416,21 +468,20 @@ impl<'a> Runner<'a> {
         }
         let output = match output_file {
             None => Ok(stdout.rewind().map(|()| stdout)?),
-            Some(name) => match slot.collect(name)? {
-                Some(file) if ByteSize::bytes(file.metadata()?.len()) > limits.output => {
-                    Err(Ruling::new(
-                        Verdict::Ole,
-                        format!("{name} is over the output limit of {}", limits.output),
-                    ))
+            Some(name) => match writes::collect(&slot, name.as_ref(), limits.output)? {
+                // A program that refuses its task says so on the screen.
+                Err(lack) if lack.verdict == Verdict::Wa && case.exit_status.is_failure() => {
+                    Ok(stdout.rewind().map(|()| stdout)?)
                 }
-                Some(file) => Ok(file),
-                None => {
-                    let mut message = Message::from(format!("it left no plain file named {name}"));
-                    if stdout.metadata()?.len() > 0 {
-                        message = message.hint("it printed to stdout, which is not judged here");
-                    }
-                    Err(Ruling::new(Verdict::Wa, message))
+                Err(lack) if lack.verdict == Verdict::Wa && stdout.metadata()?.len() > 0 => {
+                    Err(Ruling {
+                        message: lack
+                            .message
+                            .hint("it printed to stdout, which is not judged here"),
+                        ..lack
+                    })
                 }
+                collected => collected,
             },
         };
         Ok((

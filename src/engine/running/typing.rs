@@ -9,7 +9,7 @@ use crate::base::message::Message;
 use crate::base::verdict::Verdict;
 use crate::engine::checking::LARGEST_TYPED_INPUT;
 use crate::engine::{Case, Task};
-use crate::problem::{AfterInput, Data};
+use crate::problem::{AfterInput, Data, Origin};
 use crate::sandbox::{self, Facts, Feeding, Limit};
 
 const MOST_TYPED_LINES: usize = 1000;
@@ -31,7 +31,9 @@ impl Runner<'_> {
         let Task::Batch { input_file: None, output_file, .. } = self.job.problem.task() else {
             return whole();
         };
-        if !(case.needs_typing() || case.rule.is_lenient() && output_file.is_none()) {
+        if case.test.line.is_some()
+            || !(case.needs_typing() || case.rule.is_lenient() && output_file.is_none())
+        {
             return whole();
         }
         let (typed, stops) = (case.typed(), case.after_input == Some(AfterInput::Stop));
@@ -77,7 +79,9 @@ impl Runner<'_> {
 
     /// A run that is to make an answer, or is only observed, has none to pass by.
     fn lacks_answer(&self, case: Case, output: &Output) -> bool {
-        matches!(output, Output::Whole(..)) && case.answer.size().as_bytes() == 0
+        matches!(output, Output::Whole(..))
+            && case.answer.size().as_bytes() == 0
+            && case.test.answer.origin != Origin::Unchecked
     }
 
     fn passes(&self, case: Case, facts: &Facts, output: &mut Output) -> Result<bool, Failure> {

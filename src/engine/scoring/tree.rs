@@ -76,6 +76,7 @@ impl Tree {
 
     fn unscaled(package: &Package, chosen: &[usize]) -> Self {
         let scoring = package.worth.scoring.of_tests(chosen);
+        let is_bonus = |test: usize| package.tests[chosen[test]].is_bonus;
         let says = |wanted| {
             package
                 .checking
@@ -99,15 +100,18 @@ impl Tree {
                 let worths = chosen.iter().map(|&it| package.tests[it].points.unwrap_or(0.0));
                 let tests = worths.clone().enumerate();
                 let children = tests.map(|(test, it)| Child::Test(test, Worth::AtMost(it)));
-                let root =
-                    Node::new("", children.collect(), Combine::Fold(Fold::Sum), worths.sum());
+                let best = worths.enumerate().filter(|it| !is_bonus(it.0)).map(|it| it.1).sum();
+                let root = Node::new("", children.collect(), Combine::Fold(Fold::Sum), best);
                 (root, Scale::OutOfMaximum)
             }
             Scoring::Groups(groups, fold) => {
                 let points = |test: usize| package.tests[chosen[test]].points;
                 let nodes: Vec<_> =
                     groups.iter().map(|it| Node::of_group(it, *fold, points)).collect();
-                let best = fold.of(nodes.iter().filter(|it| it.is_counted).map(|it| it.best));
+                let best = fold.of(nodes
+                    .iter()
+                    .filter(|it| it.is_counted && !it.tests().into_iter().all(is_bonus))
+                    .map(|it| it.best));
                 let root = Node::new(
                     "",
                     nodes.into_iter().map(|it| Child::Group(it.into())).collect(),

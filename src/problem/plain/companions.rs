@@ -48,3 +48,31 @@ fn read(problem: &Package, test: &mut Test, path: &Path) -> Loaded<()> {
     }
     Ok(())
 }
+
+/// A script or settings in the folder of one test say how to run it, which would be lost.
+pub fn unread_settings(problem: &Package) -> Option<Finding> {
+    let is_unread = |path: &PathBuf| {
+        matches!(loader::extension(path), "sh" | "yml" | "yaml")
+            || ["cmd", "args", "params"].iter().any(|it| path.ends_with(it))
+    };
+    let mut tests = problem
+        .tests
+        .iter()
+        .filter(|it| problem.is_plain() && it.starts_program() && !it.has_table);
+    tests.find_map(|test| {
+        let folder = test
+            .input
+            .path
+            .parent()
+            .filter(|it| it.ends_with(&test.name) && *it != problem.root)?;
+        let has_name = test.input.path.file_stem() == folder.file_name();
+        let unread =
+            crate::base::paths::listing(folder).filter(|it| !has_name && is_unread(it)).min()?;
+        let message = format!(
+            "this file of test {} is not read, so the test would not run as meant",
+            test.name
+        );
+        let hint = "Give the test a [[tests]] table that says the same, or remove the file.";
+        Some(FindingCode::Unsupported.at(&unread, message).hint(hint))
+    })
+}

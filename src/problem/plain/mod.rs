@@ -17,8 +17,9 @@ use crate::base::order::Order;
 use crate::base::paths::is_clutter;
 use crate::base::text;
 pub use companions::UNFINISHED_EXTENSION;
+pub use companions::unread_settings;
 use naming::{Kind, Naming};
-pub use solutions::{holds_solutions, programs_in};
+pub use solutions::{holds_solutions, load as load_solutions, programs_in};
 
 pub const FORMAT: &str = "plain";
 /// Their names are left out of their tests' names.
@@ -201,13 +202,22 @@ pub fn load(problem: &mut Package, mut scan: Scan, is_marked: bool) -> Loaded<()
     }
     let (mut tests, data) = (Vec::new(), settings::data_files(&problem.root));
     let is_test = |file: &Found| !data.iter().any(|path| file.path.starts_with(path));
+    let described = settings::described_tests(&problem.root);
     for (place, mut files) in scan.pairs {
         let mut own = scan.companions.remove(&place).unwrap_or_default();
         let (test_folder, key) = place;
         own.retain(is_test);
         files.retain(is_test);
         files.order_by(|a, b| (a.naming.kind, &a.path).cmp(&(b.naming.kind, &b.path)));
-        if let Some(mut test) = pair(problem, &test_folder, &key, &files, own.first()) {
+        // A table stands in for the input of its test, as a companion does.
+        let answer = files.first().filter(|it| it.naming.kind != Kind::Input);
+        let table = answer.filter(|it| described.contains(&it.naming.name)).map(|it| Found {
+            path: problem.root.join(settings::FILE_NAME),
+            naming: it.naming.clone(),
+        });
+        if let Some(mut test) =
+            pair(problem, &test_folder, &key, &files, own.first().or(table.as_ref()))
+        {
             companions::apply(problem, &mut test, own.into_iter().map(|it| it.path).collect());
             tests.push((test_folder, test));
         }

@@ -12,7 +12,7 @@ pub enum Kind {
     LastResort,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Naming {
     pub kind: Kind,
     /// The same for an input and its answer.

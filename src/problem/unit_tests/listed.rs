@@ -9,7 +9,7 @@ use super::{UnitFile, UnitTest, UnitTests};
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::text;
 use crate::problem::loader::MOST_POINTS;
-use crate::problem::{ExitStatus, Origin, Package, Scoring, Test, TestFile};
+use crate::problem::{ExitStatus, Origin, Package, Test, TestFile};
 
 /// A test function, or one case of it, as its framework lists it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -106,43 +106,10 @@ fn test_of(file: &UnitFile, prefix: &str, listed: &Listed, root: &Path) -> Test 
         input: absent.clone(),
         answer: absent,
         visible: file.visible,
+        title: listed.title.clone(),
         points,
         exit_status: Some(ExitStatus::Exactly(0)),
         unit: Some(UnitTest { file: listed.file, function, points, other_names }),
         ..Test::default()
     }
-}
-
-/// Where tests state points, those add up to the maximum, and a unit test with none is worth none.
-pub fn settle_points(problem: &mut Package) {
-    let stated = |test: &Test| test.unit.as_ref().and_then(|it| it.points);
-    let Some(first) = problem.tests.iter().find(|it| stated(it).is_some()) else { return };
-    let (file, has_worth) =
-        (first.input.path.clone(), problem.tests.iter().any(|it| stated(it) > Some(0.0)));
-    let finding = match problem.worth.scoring {
-        // Only tests that are worth nothing say so, and the others share the points as usual.
-        Scoring::Shared(whole) if !has_worth => {
-            let others = problem.tests.iter().filter(|it| it.points.is_none()).count();
-            problem
-                .tests
-                .iter_mut()
-                .for_each(|it| _ = it.points.get_or_insert(whole / others as f64));
-            problem.worth.scoring = Scoring::Stated;
-            return;
-        }
-        Scoring::Shared(_) | Scoring::Stated => {
-            problem.worth.scoring = Scoring::Stated;
-            let mut others = problem.tests.iter().filter(|it| it.unit.is_none());
-            let Some(other) = others.find(|it| it.points.is_none()) else { return };
-            let message = format!("its tests state their points, but test {} has none", other.name);
-            FindingCode::PointsUnread
-                .at(&file, message)
-                .hint("Give every test its points; or share them out with groups in problem.toml.")
-        }
-        _ if !has_worth || problem.unit_tests.allows_unread_points => return,
-        _ => FindingCode::PointsUnread
-            .at(&file, "its tests state their points, and so do the problem's groups")
-            .hint("Remove the groups; or, to go by them, add allow = [\"points-unread\"]."),
-    };
-    problem.report(finding);
 }

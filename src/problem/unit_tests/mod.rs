@@ -19,7 +19,7 @@ use crate::base::units::ByteSize;
 use crate::language::config::{Config, Framework};
 use crate::language::lexer::{Kind, Outline, Token, tokens};
 pub use java::JavaFile;
-pub(super) use listed::settle_points;
+
 pub use listed::{LeftOut, Listed};
 pub use python::{PYTHON_LIBRARIES, python_libraries_in, python_library};
 pub(super) use visibility::{apply_visibility, settle_visibility};

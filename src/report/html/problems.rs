@@ -29,6 +29,10 @@ pub struct Problem<'a> {
 #[derive(Default, Serialize)]
 pub struct Test<'a> {
     name: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    caption: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
     passed: usize,
     /// A skip or a judge error says nothing about the program, so neither counts.
     run: usize,
@@ -81,13 +85,18 @@ impl<'a> Problems<'a> {
         *is_cost |= result.scale == Scale::LowerIsBetter;
         for run in &result.tests {
             let at = *self.test_positions.entry((position, &run.name)).or_insert_with(|| {
-                tests.push(Test { name: document(&run.name), ..Test::default() });
+                tests.push(Test {
+                    name: document(&run.name),
+                    caption: document(&run.caption()),
+                    ..Test::default()
+                });
                 tests.len() - 1
             });
             let test = &mut tests[at];
             test.passed += usize::from(run.verdict == Verdict::Ac);
             test.run += usize::from(!matches!(run.verdict, Verdict::Skip | Verdict::Je));
             test.is_visible |= run.visible;
+            test.hint = test.hint.take().or_else(|| run.hint.as_deref().map(document));
             if let Some(evidence) = run.evidence.as_ref().filter(|_| test.input.is_none()) {
                 (test.input, test.input_bytes) =
                     (Some(&*evidence.input), evidence.input.len() as u64);

@@ -36,7 +36,9 @@ pub(super) fn draw_as(
         verdict = real.verdict;
     }
     let place = test.map(|test| format!(", test {}", test.name)).unwrap_or_default();
-    let title = format!("{name} on {}{place}: {}", result.problem, verdict.meaning());
+    let caption = test.map(TestResult::caption).filter(|it| !it.is_empty());
+    let caption = caption.map(|it| format!(" · {it}")).unwrap_or_default();
+    let title = format!("{name} on {}{place}{caption}: {}", result.problem, verdict.meaning());
     headline(out, verdict, &title, width);
     reason(
         out,
@@ -44,6 +46,9 @@ pub(super) fn draw_as(
         test.is_some(),
         width,
     );
+    for line in test.iter().flat_map(|it| &it.hint).flat_map(|it| it.lines()) {
+        paragraph(out, (CYAN, "  hint: "), line, width);
+    }
     if let Some(evidence) = test.and_then(|test| test.evidence.as_ref()).filter(|_| with_evidence) {
         draw_evidence(out, evidence, width);
     }

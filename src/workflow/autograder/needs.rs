@@ -17,13 +17,16 @@ const FRAMEWORKS_FOLDER: &str = "frameworks";
 const REQUIREMENTS_FILE: &str = "requirements.txt";
 
 pub fn frameworks(problems: &[Arc<Package>]) -> BTreeSet<Framework> {
-    problems.iter().flat_map(|it| it.unit_tests.frameworks()).collect()
+    let mut lines = problems.iter().flat_map(|it| it.shell_lines());
+    let of_lines = lines.any(|it| it.text.contains("pytest")).then_some(Framework::Pytest);
+    problems.iter().flat_map(|it| it.unit_tests.frameworks()).chain(of_lines).collect()
 }
 
 /// The arguments of `pip install`, for the copied files of the problems in `folder`.
 pub fn for_pip(problems: &[Arc<Package>], copied: &[PathBuf], folder: &Path) -> Vec<String> {
     let (mut libraries, mut lists) = (BTreeSet::new(), Vec::new());
-    let has_python_tests = frameworks(problems).iter().any(|it| it.language() == "python");
+    let has_python_tests = frameworks(problems).iter().any(|it| it.language() == "python")
+        || problems.iter().any(|it| it.shell_lines().next().is_some());
     for path in copied.iter().filter(|_| has_python_tests) {
         if path.ends_with(REQUIREMENTS_FILE) {
             lists.push(format!("-r{}", path.strip_prefix(folder).unwrap_or(path).display()));

@@ -6,6 +6,7 @@
 mod problem;
 mod settings;
 mod statements;
+mod tables;
 
 use std::fs;
 use std::path::{Path, PathBuf};

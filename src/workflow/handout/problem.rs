@@ -13,7 +13,7 @@ use super::{Contents, Lack, statements};
 use crate::base::paths::{self, is_clutter};
 use crate::compile::sources;
 use crate::engine::{Case, Ready};
-use crate::problem::{self, Checker, Code, ExitStatus, Origin, Package, Source};
+use crate::problem::{self, Checker, Code, Origin, Package, Source};
 
 struct Writer<'a> {
     package: &'a Package,
@@ -80,9 +80,30 @@ pub fn write(ready: &Ready, kit: &Path, with_checkers: bool) -> anyhow::Result<C
     let can_run = has_programs
         || package.checking.interactor.is_none() && package.checking.most_passes.is_none();
     let visible: Vec<_> = ready.cases().filter(|case| case.test.visible && can_run).collect();
-    let rules = visible.iter().map(|case| case.rule).filter(|_| !package.has_checker());
-    if !settings.set_comparison(&Vec::from_iter(rules))? {
+    let rules = visible
+        .iter()
+        .filter(|it| !it.test.has_table)
+        .map(|case| case.rule)
+        .filter(|_| !package.has_checker());
+    let is_classrooms = |it: &Case| {
+        it.test.line.as_ref().is_some_and(|it| it.is_classrooms)
+            && it.test.answer.origin != Origin::Unchecked
+    };
+    if !settings.set_comparison(&Vec::from_iter(rules))? || visible.iter().any(is_classrooms) {
         lacks.push(Lack::Comparison);
+    }
+    let tables = super::tables::of_tests(package, &visible);
+    if !tables.is_empty() {
+        settings.set("tests", tables);
+    }
+    for (_, expected) in visible.iter().flat_map(|it| &it.test.writes) {
+        writer.copy(expected)?;
+    }
+    if package.takes_projects() && !package.is_plain() {
+        settings.set(
+            "files",
+            Vec::from_iter(package.running.files.iter().map(|it| it.0.display().to_string())),
+        );
     }
     let on_disk = Vec::from_iter(visible.iter().copied().filter(|it| it.test.unit.is_none()));
     for case in &on_disk {
@@ -116,8 +137,7 @@ fn secrets(package: &Package, has_programs: bool) -> BTreeSet<PathBuf> {
         .chain(package.programs.validators.iter().map(|it| &it.source))
         .chain(&package.programs.generator);
     let visible = package.tests.iter().filter(|test| test.visible);
-    let shown =
-        visible.flat_map(|it| [&it.input.path, &it.answer.path].into_iter().chain(&it.companions));
+    let shown = visible.flat_map(|it| it.paths());
     let unit_files = package.unit_tests.files.iter().filter(|file| file.visible);
     let shown = real(shown.chain(unit_files.map(|it| &it.path)).map(PathBuf::as_path));
     &real(package.secret_files().chain(programs.filter_map(Source::path))) - &shown
@@ -166,21 +186,28 @@ impl Writer<'_> {
         let test = case.test;
         let path = |extension: &str| self.folder.join(format!("tests/{}.{extension}", test.name));
         for (data, extension) in [(case.input, "in"), (case.answer, "out")] {
-            if extension == "in" || test.answer.origin != Origin::Absent {
+            let is_in_file = match (extension, &test.answer.origin) {
+                ("in", _) => {
+                    !test.has_table
+                        || !matches!(test.input.origin, Origin::Absent | Origin::Stated(_))
+                }
+                (_, origin) => {
+                    !matches!(origin, Origin::Absent | Origin::Unchecked | Origin::Stated(_))
+                }
+            };
+            if is_in_file {
                 let mut file = BufWriter::new(create(&path(extension))?);
                 data.copy_to(&mut file).and_then(|()| file.flush())?;
             }
         }
-        if !test.program_args.is_empty() {
+        if !test.program_args.is_empty() && !test.has_table {
             fs::write(
                 path("args"),
                 shlex::try_join(test.program_args.iter().map(String::as_str))? + "\n",
             )?;
         }
-        match test.exit_status {
-            Some(ExitStatus::Exactly(status)) => fs::write(path("exit"), format!("{status}\n"))?,
-            Some(ExitStatus::Any) => fs::write(path("exit"), "any\n")?,
-            None => {}
+        if let Some(status) = test.exit_status.filter(|_| !test.has_table) {
+            fs::write(path("exit"), format!("{status}\n"))?;
         }
         for (name, file) in &test.files {
             copy_file(file, &path("files").join(name))?;

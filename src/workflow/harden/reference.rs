@@ -73,7 +73,7 @@ impl<'a> Reference<'a> {
             }
             slowest = slowest.max(result.cpu_ms.map_or(Duration::ZERO, |it| it.0));
         }
-        cases.retain(|case| case.test.unit.is_none());
+        cases.retain(|case| case.test.is_model());
         let has_empty_answers =
             cases.iter().any(|case| case.answer.start(64).trim_ascii().is_empty());
         cases.order_by_cached_key(|case| case.input.size());

@@ -3,6 +3,7 @@
 mod effects;
 mod files;
 mod placing;
+mod table;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -126,6 +127,7 @@ pub fn save(
     let is_inside = |it: &&Arc<Package>| {
         takes_tests(it) && folder.is_none_or(|folder| paths::lies_in(folder, &it.root))
     };
+    let mut settings = None;
     let mut place = Place::new(folder.unwrap_or(Path::new(".")), test.prefix);
     if let Some(before) = package.filter(is_inside) {
         let before = engine.with_unit_tests(before)?;
@@ -135,10 +137,11 @@ pub fn save(
                 let is_constrained =
                     !placed.test().constraints.is_empty() && !before.programs.validators.is_empty();
                 if is_constrained || !(test.was_tried && engine.cancel().is_cancelled()) {
-                    check(engine, &placed, test, overrides, &mut saved)?;
+                    check(engine, &before, &placed, test, overrides, &mut saved)?;
                 }
                 saved.notes.extend(effects::of_test(&placed.package, placed.index));
                 saved.worth = effects::worth_of_tests(&before, &placed.package);
+                settings = table::for_test(&placed, test.model, &mut saved)?;
                 place = placed.place;
             }
             None => saved.notes.push(format!(
@@ -153,8 +156,11 @@ pub fn save(
             "it has no answer, as nothing gave one. Until it has, `judge run` shows its output and does not pass it".into(),
         );
     }
-    let files =
-        place.write(test.input, &test.model.companions, saved.answer.as_deref())?.finish()?;
+    let unfinished = place.write(test.input, &test.model.companions, saved.answer.as_deref())?;
+    if let Some((path, text)) = &settings {
+        put(&[(path, Data::Bytes(text.as_bytes()))])?;
+    }
+    let files = unfinished.finish()?;
     saved.files =
         files.iter().map(|it| it.strip_prefix(".").unwrap_or(it).display().to_string()).collect();
     Ok(saved)
@@ -169,6 +175,7 @@ pub fn refusal(place: &Path, input: &str, failure: &Failure) -> Finding {
 /// Puts the test, as the problem will have it, to the validators and to the reference.
 fn check(
     engine: &Engine,
+    before: &Arc<Package>,
     placed: &Placed,
     new: &NewTest,
     overrides: Overrides,
@@ -177,8 +184,8 @@ fn check(
     let (package, input, mut test) =
         (&placed.package, Data::Bytes(&placed.input), placed.test().clone());
     if package.is_plain() {
-        let Test { program_args, files, exit_status, .. } = new.model.clone();
-        test = Test { program_args, files, exit_status, ..test };
+        let Test { program_args, files, exit_status, comparison, .. } = new.model.clone();
+        test = Test { program_args, files, exit_status, comparison, ..test };
     }
     let validators = Validators::of(engine, package, &package.programs.validators).all_built()?;
     if let Validation::Invalid(by) = validators.check(input, &test)? {
@@ -189,7 +196,7 @@ fn check(
     let needs =
         Needs { new_answers: new.answer.is_none(), skips_time_limit: true, ..Tests::None.into() };
     let selection = Selection { needs, overrides, ..Selection::default() };
-    let problem = engine.prepare(package, &selection, &())?.into_ready(needs.tests);
+    let problem = engine.prepare(before, &selection, &())?.into_ready(needs.tests);
     let job = Job::trusted(&problem.map_err(|it| Failure::problem(it.to_string()))?, reference);
     let (case, who) =
         (Case { input, ..job.problem.extra_case(&test)? }, format!("the reference {}", job.name));

@@ -33,11 +33,11 @@ pub fn find(
     folder: Option<&Path>,
     test: &NewTest,
 ) -> Result<Option<Placed>, Failure> {
-    let with_input = || before.tests.iter().filter(|it| it.unit.is_none());
+    let with_input = || before.tests.iter().filter(|it| it.starts_program());
     let hidden = with_input().rfind(|it| !it.visible);
     let (mut visible, mut refusal) = (None, None);
     for place in candidates(before, hidden.or(with_input().next_back()), folder, test.prefix) {
-        match try_place(before, place, test.input)? {
+        match try_place(before, place, test)? {
             Some(Ok(placed)) if !placed.test().visible => return Ok(Some(placed)),
             Some(Ok(placed)) => drop(visible.get_or_insert(placed)),
             Some(Err(reason)) => drop(refusal.get_or_insert(reason)),
@@ -89,6 +89,9 @@ fn candidates(
 
 /// The nearest folder that holds a test's input and answer, and is not that test's alone.
 fn folder_of(package: &Package, test: &Test) -> Option<PathBuf> {
+    if test.lies_in_settings() {
+        return None;
+    }
     let own = test.name.rsplit('/').next();
     let is_shared = |folder: &&Path| {
         let is_own = own == Some(&text::file_name(folder))
@@ -104,9 +107,9 @@ fn folder_of(package: &Package, test: &Test) -> Option<PathBuf> {
 fn try_place(
     before: &Package,
     place: Place,
-    input: &[u8],
+    new: &NewTest,
 ) -> Result<Option<Result<Placed, String>>, Failure> {
-    let trial = place.write(input, &[], None)?;
+    let trial = place.write(new.input, &[], None)?;
     let found = problem::discover_with(
         std::slice::from_ref(&before.root),
         encoding_rs::UTF_8,
@@ -122,7 +125,8 @@ fn try_place(
         return Ok(None);
     };
     let test = &after.tests[index];
-    if matches!(&after.worth.scoring, Scoring::Groups(groups, _) if !groups.iter().any(|it| it.tests.contains(&index)))
+    if new.model.stated_points.is_none()
+        && matches!(&after.worth.scoring, Scoring::Groups(groups, _) if !groups.iter().any(|it| it.tests.contains(&index)))
     {
         let pattern = format!("{}*", test.name.trim_end_matches(|c: char| c.is_ascii_digit()));
         return Ok(Some(Err(format!(
@@ -132,7 +136,9 @@ fn try_place(
     }
     let is_new_error = |it: &&Finding| {
         let is_known = before.findings.iter().any(|old| old.code == it.code && old.path == it.path);
+        let gets_points = it.code == FindingCode::PointsUnread && new.model.stated_points.is_some();
         it.is_error()
+            && !gets_points
             && !is_known
             && !matches!(it.code, FindingCode::MissingAnswer | FindingCode::UnfinishedTest)
     };

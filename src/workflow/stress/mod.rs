@@ -110,7 +110,7 @@ impl Request {
             .or(self.validator.as_ref().filter(|it| it.is_checktestdata()))
             .or(package.input_generator())
             .cloned();
-        let has_inputs = package.tests.iter().any(|it| it.unit.is_none());
+        let has_inputs = package.tests.iter().any(Test::is_model);
         ensure!(generator.is_some() || has_inputs, NO_INPUTS);
         let needs = Needs {
             new_answers: true,
@@ -124,7 +124,15 @@ impl Request {
         let is_chosen =
             |test: &&Test| filter.is_empty() || filter.iter().any(|it| it.matches(&test.name));
         let mut models = match generator {
-            Some(_) => vec![package.tests.iter().find(is_chosen).cloned().unwrap_or_default()],
+            Some(_) => vec![
+                package
+                    .tests
+                    .iter()
+                    .filter(|it| it.is_model())
+                    .find(is_chosen)
+                    .cloned()
+                    .unwrap_or_default(),
+            ],
             None => problem.inputs().iter().map(|case| case.test.clone()).collect(),
         };
         for model in &mut models {

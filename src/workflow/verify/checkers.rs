@@ -64,8 +64,10 @@ fn try_out(
         findings.extend(labelled_output(&output.path, &labelled.claim, decided));
     }
     let Some(checker) = package.checking.checkers.first() else { return Ok(findings) };
-    let cases: Vec<_> =
-        problem.cases().filter(|it| it.test.answer.origin != Origin::Absent).collect();
+    let cases: Vec<_> = problem
+        .cases()
+        .filter(|it| !matches!(it.test.answer.origin, Origin::Absent | Origin::Unchecked))
+        .collect();
     let of_tests = engine.unless_clean_before(problem, || {
         observer.tests_planned(cases.len());
         let decided = engine.in_parallel(&cases, |case| {

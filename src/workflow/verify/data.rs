@@ -83,8 +83,13 @@ fn duplicates(package: &Package, cases: &[Case]) -> Vec<Finding> {
         let Ok(digest) = input.digest() else { continue };
         // In a package, each folder is a group even where it scores nothing.
         let folder = test.input.path.parent().filter(|_| !package.is_plain());
-        let arguments =
-            (&test.program_args, &test.checker_args, &test.own_checker_args, &test.files);
+        let arguments = (
+            &test.program_args,
+            &test.checker_args,
+            &test.own_checker_args,
+            &test.files,
+            &test.writes,
+        );
         let key = (digest, test.visible, groups_of.get(&test.name), folder, arguments);
         let first = *first_with.entry(key).or_insert(&test.name);
         if *first != test.name {

@@ -6,9 +6,7 @@ use crate::base::cancel::Interrupted;
 use crate::base::failure::Blame;
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::text::count;
-use crate::engine::{
-    Case, Engine, Observer, Ready, Task, Validation, ValidatorOutcome, Validators,
-};
+use crate::engine::{Case, Engine, Observer, Ready, Validation, ValidatorOutcome, Validators};
 use crate::problem::{Claim, Data, Package};
 
 /// Real inputs are not like these; with each, what to call it.
@@ -29,7 +27,8 @@ pub fn check(
     let (validators, inputs) =
         (Validators::of(engine, problem, &problem.programs.validators), ready.inputs());
     let mut findings = Vec::new();
-    if problem.programs.validators.is_empty() && !matches!(ready.task(), Task::Unit) {
+    if problem.programs.validators.is_empty() && problem.tests.iter().any(|it| it.starts_program())
+    {
         let finding =
             FindingCode::NoValidator.at(&problem.root, "the problem has no input validator");
         findings.push(finding);

@@ -13,7 +13,7 @@ use crate::base::text::count;
 use crate::base::verdict::Verdict;
 use crate::engine::shard::Split;
 use crate::engine::{Checking, Engine, Job, Judged, Observer, Ready, Task};
-use crate::problem::{Origin, Package, Solution};
+use crate::problem::{Package, Solution};
 use crate::record::{Status, SubmissionResult};
 
 pub fn check(
@@ -146,7 +146,10 @@ fn doubtful_answers(
         runs.iter().filter(|it| it.0.is_accepted()).map(|it| (it.0, &it.1.result)).collect();
     let (mut findings, mut doubted) = (Vec::new(), BTreeSet::new());
     for (index, test) in problem.cases().map(|case| case.test).enumerate().filter(|(_, test)| {
-        matches!(problem.task(), Task::Batch { .. }) && test.answer.origin == Origin::OnDisk
+        matches!(problem.task(), Task::Batch { .. })
+            && test.answer.origin.is_by_hand()
+            && test.starts_program()
+            && test.writes.is_empty()
     }) {
         let ran = accepted
             .iter()

@@ -4,7 +4,7 @@
 /**
  * A `key` is the name as decisions.csv must have it, where the name that is shown differs.
  * A result is named by its position in `results`, a student by one in `students`.
- * @typedef {{name: string, passed: number, run: number, is_visible: boolean}} PassRate
+ * @typedef {{name: string, caption?: string, hint?: string, passed: number, run: number, is_visible: boolean}} PassRate
  * @typedef {{name: string, key?: string, tests: PassRate[], is_cost: boolean}} Problem
  * @typedef {{problem: number, outcome: string, score: ?number, best: number,
  *   grade?: ?number, late_percent?: ?number, chosen_file?: string,
@@ -107,6 +107,9 @@ function whoIs(position) {
 
 /** @param {string} outcome */
 const meaningOf = (outcome) => report.meanings[outcome] ?? outcome;
+
+/** @param {PassRate} test */
+const captioned = ({ name, caption }) => (caption ? `${name} · ${caption}` : name);
 
 /** @param {?string} name */
 const problemNamed = (name) => report.problems.findIndex((it) => it.name === name);

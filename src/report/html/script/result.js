@@ -106,12 +106,13 @@ function runFold(problem, run, startsOpen) {
   const { name, tests } = report.problems[problem];
   const { place } = run;
   const title = [
-    element("span", { class: "test-name" }, tests[run.test].name, " ", muted(run.exception ?? "")),
+    element("span", { class: "test-name" }, captioned(tests[run.test]), " ", muted(run.exception ?? "")),
     badge(toneOf(run.verdict), meaningOf(run.verdict)),
     element("span", { class: "figures muted" }, [showRunTime(run), showMemory(run.kib)].filter(Boolean).join(" · ")),
   ];
   if (printing && !hasFailed(run)) return element("div", {}, element("div", { class: "run" }, ...title), remark(run.message));
   const content = () => [
+    ...(hasFailed(run) && tests[run.test].hint ? [remark(`Hint for students: ${tests[run.test].hint}`)] : []),
     ...evidenceOf(problem, run),
     remark(
       place ? button(`${place[0]}, line ${place[1]}`, () => showLine(place), { class: "link" }) : "",

@@ -11,7 +11,7 @@ function rateItem(problem, test) {
   const rate = report.problems[problem].tests[test];
   const share = rate.run ? rate.passed / rate.run : 0;
   const parts = [
-    element("span", {}, rate.name),
+    element("span", {}, captioned(rate)),
     element("span", { class: "meter" }, bar(share)),
     element("span", { class: "number" }, showRate(rate)),
     element("span", { class: "number muted" }, `${rate.passed} of ${rate.run}`),
