@@ -226,7 +226,7 @@ fn the_example_lab_is_sound_and_grades_its_class() {
     files.judge(&["verify", "--strict", "-p", "lab/problems"]).exits(0);
     let record = files
         .json(&["grade", "lab/class", "-p", "lab/problems/sum", "--out", "graded"])
-        .gives(&["AC", "RE", "RE", "WA"])
+        .gives(&["AC", "WA", "RE", "WA"])
         .record();
     assert_eq!(record["results"][3]["score"], 7.5);
     assert_eq!(files.json(&["list"]).record()["problems"].as_array().unwrap().len(), 3);
