@@ -39,6 +39,7 @@ const PARTS: &[Part] = &[
     ("class-large", grading::ten_times_the_class),
     ("suite-pytest", suites::pytest),
     ("review", grading::saving_entries),
+    ("suite-catch2", suites::catch2),
 ];
 
 fn main() {

@@ -60,3 +60,37 @@ ls -d class/* | xargs -P2 -I{} sh -c "cd {} && $python -m pytest -q; [ \$? -le 1
     };
     course.measure(bench);
 }
+
+pub fn catch2(bench: &Bench) {
+    let course = Course {
+        framework: "Catch2",
+        students: 8,
+        write_problem: |bench, tests| {
+            let test = |n| format!("TEST_CASE(\"{n}\") {{ REQUIRE(twice({n}) == {}); }}\n", 2 * n);
+            let cases: String = (0..tests).map(test).collect();
+            let header = std::fs::read("/usr/include/catch2/catch.hpp").expect("Debian's catch2");
+            bench.write("problem/problem.toml", "unit_tests = ['calc_test.cpp']");
+            bench.write("problem/test/catch.hpp", header);
+            bench.write(
+                "problem/test/main.cpp",
+                "#define CATCH_CONFIG_MAIN\n#include \"catch.hpp\"",
+            );
+            let start = "#include \"calc.h\"\n#include \"test/catch.hpp\"";
+            bench.write("problem/calc_test.cpp", format!("{start}\n{cases}"));
+        },
+        // No two headers are the same, so the test file is compiled for each student.
+        write_student: |bench, student| {
+            let slip = if student % 4 == 0 { " + (n % 10 == 3)" } else { "" };
+            let source = format!("#include \"calc.h\"\nint twice(int n) {{ return 2 * n{slip}; }}");
+            bench.write(
+                format!("class/s{student}/calc.h"),
+                format!("// {student}\nint twice(int);"),
+            );
+            bench.write(format!("class/s{student}/calc.cpp"), source);
+        },
+        own_runner: r#"for student in class/*; do cp -r problem/calc_test.cpp problem/test "$student"; done
+ls -d class/* | xargs -P2 -I{} sh -c "cd {} && g++ -std=gnu++20 *.cpp test/main.cpp && { ./a.out || true; }"
+"#,
+    };
+    course.measure(bench);
+}

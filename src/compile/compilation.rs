@@ -453,7 +453,7 @@ pub fn keep_products(slot: &Slot, folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn complaint(facts: &Facts, status: i32) -> String {
+pub(super) fn complaint(facts: &Facts, status: i32) -> String {
     match facts.stderr.trim_end() {
         "" => format!("the compiler exited with status {status} and said nothing"),
         output => text::clip(output, LONGEST_MESSAGE),
@@ -461,7 +461,7 @@ fn complaint(facts: &Facts, status: i32) -> String {
 }
 
 /// These depend on the limits and the load, so they are not cached.
-fn stopped(builder: &Builder, facts: &Facts) -> Failure {
+pub(super) fn stopped(builder: &Builder, facts: &Facts) -> Failure {
     let config = &builder.config;
     let (reason, key) = match facts.passed {
         Some(Limit::Cpu | Limit::Wall) => {

@@ -140,6 +140,10 @@ impl Program {
         self.own_sources = files;
     }
 
+    pub(super) fn has_source(&self, name: &Path) -> bool {
+        self.own_sources.iter().any(|it| it.name == name)
+    }
+
     /// The user's name for one of its own sources, and the text of a line in it. `path` is as a
     /// crash report gives it, perhaps within the folder where it was compiled.
     pub fn source_line(&self, path: &Path, number: usize) -> Option<(String, String)> {

@@ -8,7 +8,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::base::units::Written;
+use crate::base::units::{ByteSize, Written};
 
 /// What runs a file of unit tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -18,6 +18,15 @@ pub enum Framework {
     Unittest,
     Junit4,
     Junit5,
+    Unity,
+    Catch2,
+    Doctest,
+    GoogleTest,
+    /// A C or C++ program that uses none.
+    Plain,
+    /// `node:test`.
+    Node,
+    Jest,
 }
 
 /// Written as a table, or as the list of its `paths` alone.
@@ -30,6 +39,8 @@ pub struct FrameworkSettings {
     pub package: Option<String>,
     /// What it gets, on top of a test's time, to start and load a file or to set up a class.
     pub start_time: Written<Duration>,
+    /// What it gets on top of a test's memory.
+    pub extra_memory: Written<ByteSize>,
 }
 
 impl Framework {
@@ -38,6 +49,9 @@ impl Framework {
         match self {
             Self::Pytest | Self::Unittest => "python",
             Self::Junit4 | Self::Junit5 => "java",
+            Self::Unity | Self::Plain => "c",
+            Self::Catch2 | Self::Doctest | Self::GoogleTest => "cpp",
+            Self::Node | Self::Jest => "javascript",
         }
     }
 }

@@ -22,7 +22,7 @@ use crate::base::text;
 use crate::base::units::{ByteSize, Written};
 use crate::compare::{Mode, Stated, Tolerance};
 use crate::inputs::solvers;
-use crate::language::config::{Config, Words};
+use crate::language::config::Words;
 
 pub const FILE_NAME: &str = "problem.toml";
 /// Everything in these is for the contestants.
@@ -290,10 +290,14 @@ impl Settings {
             // Students finish these, even if one is named like a test or a build file.
             problem.running.files.retain(|it| !problem.workspace.starter.contains(it));
         }
-        for name in &self.files {
+        // A run has the teacher's node_modules where they lie.
+        let is_copied =
+            |name: &&String| !name.trim_start_matches("./").starts_with(unit_tests::NODE_LIBRARIES);
+        for name in self.files.iter().filter(is_copied) {
             problem.running.files.extend(workspace::files_at(dir, "files", name)?);
         }
-        let libraries = workspace::matching(problem, "libraries", &self.libraries, |_| true)?;
+        let libraries = Vec::from_iter(self.libraries.iter().filter(is_copied).cloned());
+        let libraries = workspace::matching(problem, "libraries", &libraries, |_| true)?;
         problem.running.files.extend(libraries.iter().cloned());
         problem.workspace.libraries = libraries;
         Ok(())
@@ -322,9 +326,12 @@ impl Settings {
                 ..Include::default()
             }];
         }
-        let is_source =
-            |name: &Path| Config::built_in().language_of(name).is_some_and(|id| id != "shell");
-        let files = workspace::matching(problem, "unit_tests", &self.unit_tests, is_source)?;
+        let files = workspace::matching(
+            problem,
+            "unit_tests",
+            &self.unit_tests,
+            unit_tests::may_hold_tests,
+        )?;
         problem.workspace.test_resources.extend(workspace::test_resources(dir, &files)?);
         unit_tests::load(problem, files.into_iter().map(|it| it.1).collect(), module)
     }

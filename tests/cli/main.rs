@@ -3,6 +3,7 @@
 mod background;
 mod classes;
 mod common;
+mod native_suites;
 mod new;
 mod packages;
 mod page;
@@ -41,6 +42,7 @@ mod icpc;
 mod installing;
 mod intake;
 mod interactive;
+mod javascript_suites;
 mod json;
 mod junit;
 mod labels;

@@ -11,7 +11,7 @@ use crate::compile::Builder;
 use crate::compile::compilation::Outcome;
 use crate::compile::sources::{Part, SourceFile};
 use crate::language::config::Framework;
-use crate::problem::{JavaFile, LeftOut, Listed, UnitTests};
+use crate::problem::{JavaFile, LeftOut, Listed, Package, UnitTests};
 
 /// Each source, and the framework that alone needs it.
 const DRIVER: [(&str, &str, Option<Framework>); 3] = [
@@ -53,12 +53,8 @@ impl Family for Java {
         launches(builder, &build, &resources, tested.language, &tested.package.unit_tests)
     }
 
-    fn listing(
-        &self,
-        _: &Builder,
-        tests: &UnitTests,
-        has_reference: bool,
-    ) -> Result<Listing, Failure> {
+    fn listing(&self, _: &Builder, package: &Package) -> Result<Listing, Failure> {
+        let (tests, has_reference) = (&package.unit_tests, package.programs.reference.is_some());
         Ok(if has_reference { Listing::WithReference } else { Listing::Read(annotated(tests)?) })
     }
 }

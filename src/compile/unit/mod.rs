@@ -4,6 +4,8 @@
 //! framework, and reports as [`protocol`] describes. A [`Family`] builds the drivers of one language.
 
 mod java;
+mod javascript;
+mod native;
 pub mod protocol;
 mod python;
 
@@ -51,12 +53,7 @@ trait Family: Sync {
         tested: Tested,
     ) -> Result<Vec<Result<Launch, Failure>>, Failure>;
 
-    fn listing(
-        &self,
-        builder: &Builder,
-        tests: &UnitTests,
-        has_reference: bool,
-    ) -> Result<Listing, Failure>;
+    fn listing(&self, builder: &Builder, package: &Package) -> Result<Listing, Failure>;
 }
 
 /// How a problem's tests are learnt.
@@ -174,6 +171,10 @@ impl Framework {
         match self {
             Self::Pytest | Self::Unittest => &python::Python,
             Self::Junit4 | Self::Junit5 => &java::Java,
+            Self::Unity | Self::Catch2 | Self::Doctest | Self::GoogleTest | Self::Plain => {
+                &native::Native
+            }
+            Self::Node | Self::Jest => &javascript::JavaScript,
         }
     }
 }
@@ -227,7 +228,7 @@ impl Builder {
         let tests = &package.unit_tests;
         let Some(family) = tests.family() else { return Ok(Listing::Read(Vec::new())) };
         family.check(self, tests)?;
-        family.listing(self, tests, package.programs.reference.is_some())
+        family.listing(self, package)
     }
 
     pub fn harness(&self, tested: Tested) -> Result<Harness, Failure> {

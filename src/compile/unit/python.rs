@@ -9,7 +9,7 @@ use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::text;
 use crate::compile::compilation::compiler_limits;
 use crate::compile::{Builder, Program, toolchain};
-use crate::problem::{PYTHON_LIBRARIES, UnitTests};
+use crate::problem::{PYTHON_LIBRARIES, Package};
 
 macro_rules! driver {
     ($($name:literal)*) => {
@@ -74,7 +74,8 @@ impl Family for Python {
         tests.suites().map(launch).collect()
     }
 
-    fn listing(&self, _: &Builder, _: &UnitTests, has_reference: bool) -> Result<Listing, Failure> {
+    fn listing(&self, _: &Builder, package: &Package) -> Result<Listing, Failure> {
+        let has_reference = package.programs.reference.is_some();
         Ok(if has_reference { Listing::WithReference } else { Listing::WithStandIn })
     }
 }

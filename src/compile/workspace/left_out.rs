@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::base::text;
 use crate::compile::sources::member::is_among;
-use crate::problem::Package;
+use crate::problem::{NODE_LIBRARIES, Package, framework_owning, is_javascript_settings};
 
 const RUNNER_SETTINGS: &str = "conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml \
     sitecustomize.py usercustomize.py junit-platform.properties";
@@ -33,12 +33,28 @@ pub fn is_barred(name: &Path, bytes: &[u8], problem: &Package) -> bool {
     };
     // It would change the names under which the tests are imported.
     let makes_package_of_tests = || name.iter().count() == 1 || is_among("test tests", &top);
-    is_among(RUNNER_SETTINGS, &file_name)
+    let is_of_other_framework = match problem.unit_tests.language() {
+        Some("c" | "cpp") => framework_owning(name).is_some(),
+        Some("javascript") => steers_jest(name, bytes),
+        _ => false,
+    };
+    is_of_other_framework
+        || is_among(RUNNER_SETTINGS, &file_name)
         || is_among(SHARED_SETTINGS, &file_name) && text::utf8(bytes).contains("pytest")
         || is_among(FRAMEWORK_MODULES, top.strip_suffix(".py").unwrap_or(&top))
         || name.ancestors().any(|it| is_of_framework(it) || is_loaded(it))
         || name.with_file_name("").ends_with("META-INF/services") && file_name.contains("junit")
         || file_name == "__init__.py" && (makes_package_of_tests() || hides_teachers())
+}
+
+fn steers_jest(name: &Path, bytes: &[u8]) -> bool {
+    let has_settings = || {
+        let package: serde_json::Value = serde_json::from_slice(bytes).unwrap_or_default();
+        package.get("jest").or(package.get("babel")).is_some()
+    };
+    is_javascript_settings(&text::file_name(name))
+        || name.iter().any(|it| it == NODE_LIBRARIES || it == "__mocks__" || it == "__snapshots__")
+        || name.ends_with("package.json") && has_settings()
 }
 
 /// Whether a framework would take it for a test. It is left out unless something asks for it.

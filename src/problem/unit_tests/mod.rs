@@ -4,7 +4,9 @@
 //! and the engine has it loaded again once they are listed.
 
 mod java;
+mod javascript;
 mod listed;
+mod native;
 mod python;
 mod visibility;
 
@@ -19,8 +21,9 @@ use crate::base::units::ByteSize;
 use crate::language::config::{Config, Framework};
 use crate::language::lexer::{Kind, Outline, Token, tokens};
 pub use java::JavaFile;
-
+pub use javascript::{NODE_LIBRARIES, is_javascript_settings};
 pub use listed::{LeftOut, Listed};
+pub use native::{framework_included_by, framework_owning, is_native, prints_results};
 pub use python::{PYTHON_LIBRARIES, python_libraries_in, python_library};
 pub(super) use visibility::{apply_visibility, settle_visibility};
 
@@ -111,9 +114,13 @@ impl UnitFile {
         let bytes = text::read_bytes(&path, LARGEST_FILE)
             .map_err(|cause| format!("`unit_tests` names {}: {cause}", inside.display()))?;
         let source = text::utf8(&bytes);
-        let is_suite = !python::is_companion(&path);
+        let mut is_suite = !python::is_companion(&path);
         let framework = match path.extension().and_then(|it| it.to_str()) {
             _ if !is_suite => Framework::Unittest,
+            Some("snap") => {
+                is_suite = false;
+                Framework::Jest
+            }
             Some("py") => python::framework_of(&source),
             Some("java") => {
                 let file = JavaFile::of(&source);
@@ -121,11 +128,20 @@ impl UnitFile {
                 file.framework
             }
             _ => {
-                let name = inside.display();
-                return Err(format!("`unit_tests` names {name}, which is no .py or .java file"));
+                let framework;
+                (framework, is_suite) = if is_native(&path) {
+                    native::classify(&path, &inside, &source)?
+                } else if javascript::is_javascript(&path) {
+                    javascript::classify(&inside, &source)?
+                } else {
+                    let (name, known) = (inside.display(), "Python, Java, C, C++ or JavaScript");
+                    return Err(format!("`unit_tests` names {name}, which is no {known} file"));
+                };
+                framework
             }
         };
-        let (name, syntax) = (inside.display().to_string(), Config::built_in().syntax_of(&path));
+        let name = inside.display().to_string();
+        let syntax = Config::built_in().syntax_of_language(framework.language());
         // Python's driver leads such a path to the right place.
         let is_gradescopes =
             |it: &Token| it.kind == Kind::String && it.text.contains("/autograder/");
@@ -149,7 +165,11 @@ impl UnitFile {
         files.iter().filter(|other| match &other.outline {
             _ if other.name == self.name => false,
             _ if !self.is_suite => {
-                other.is_suite && self.path.parent().is_some_and(|it| other.path.starts_with(it))
+                let is_named = self.framework.language() != "python"
+                    && (other.outline.words.contains(self.stem())
+                        || javascript::snapshots(&other.path).as_ref() == Some(&self.path));
+                let is_beside = self.path.parent().is_some_and(|it| other.path.starts_with(it));
+                other.is_suite && (is_beside || is_named)
             }
             outline if outline.needs_main => outline.words.contains(self.stem()),
             outline => outline.imports(self.stem()),
@@ -202,14 +222,18 @@ pub(super) fn load(
     }
     let in_python = paths.iter().filter(|it| it.extension() == Some("py".as_ref()));
     let companions = in_python.flat_map(|it| python::companions(it, &problem.root));
+    let companions = companions.chain(paths.iter().filter_map(|it| javascript::snapshots(it)));
     let companions: BTreeSet<_> = companions.filter(|it| !paths.contains(it)).collect();
     paths.extend(companions);
     let files = paths.into_iter().map(|it| UnitFile::read(it, &problem.root));
     let mut files: Vec<_> = files.collect::<Result<_, _>>()?;
-    let (language, mut names) = (files[0].framework.language(), HashSet::new());
+    // C and C++ go together.
+    let language_of = |file: &UnitFile| file.framework.language().replace("cpp", "c");
+    let (language, mut names) = (language_of(&files[0]), HashSet::new());
     for file in &files {
-        if file.framework.language() != language {
-            return Err("`unit_tests` has Python and Java files; make a problem for each".into());
+        if language_of(file) != language {
+            let names = format!("{} and {}", files[0].name, file.name);
+            return Err(format!("`unit_tests` has {names}; make a problem for each language"));
         }
         if !names.insert(&file.name) {
             return Err(format!("`unit_tests` has two files named {}; rename one", file.name));
@@ -218,11 +242,38 @@ pub(super) fn load(
             return Err(format!("{} has the name of the `module` that it tests", file.name));
         }
     }
-    settle_frameworks(&mut files);
+    let implied = match &*language {
+        "c" => native::settle(&problem.root, &mut files)?,
+        "javascript" => javascript::settle(&problem.root, &mut files)?,
+        _ => {
+            settle_frameworks(&mut files);
+            Vec::new()
+        }
+    };
+    let given: HashSet<_> = problem.teachers_files().map(Path::to_owned).collect();
+    problem.running.files.extend(implied.into_iter().filter(|it| !given.contains(&it.0)));
     let tests = &mut problem.unit_tests;
     (tests.module, tests.files) = (module, files);
     listed::add_tests(problem);
     Ok(())
+}
+
+/// A file with no tests of its own takes the framework of the first that has some.
+fn settle_companions(files: &mut [UnitFile]) -> Result<(), String> {
+    let first = files.iter().find(|it| it.is_suite).map(|it| it.framework);
+    let first = first.ok_or_else(|| {
+        let names = text::list(files.iter().map(|it| &it.name));
+        format!("`unit_tests` names {names}, in which the judge finds no test of a framework that it runs")
+    })?;
+    files.iter_mut().filter(|it| !it.is_suite).for_each(|it| it.framework = first);
+    Ok(())
+}
+
+/// Whether a folder or a wildcard in `unit_tests` brings this file.
+pub(super) fn may_hold_tests(name: &Path) -> bool {
+    let is_source = Config::built_in().language_of(name).is_some_and(|id| id != "shell");
+    let is_library = name.iter().any(|it| it == NODE_LIBRARIES) || framework_owning(name).is_some();
+    (is_source || is_native(name) || javascript::is_javascript(name)) && !is_library
 }
 
 fn settle_frameworks(files: &mut [UnitFile]) {

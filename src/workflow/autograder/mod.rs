@@ -60,6 +60,7 @@ impl Autograder<'_> {
         );
         let frameworks = needs::frameworks(self.problems);
         needs::pack_frameworks(&frameworks, self.config, folder)?;
+        needs::pack_node_libraries(self.problems, folder)?;
         let of_frameworks = frameworks.iter().map(|it| &self.config.frameworks[it].package);
         packages.extend(of_frameworks.flatten().map(String::as_str));
         let libraries = needs::for_pip(self.problems, &copied, folder);

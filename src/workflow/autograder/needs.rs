@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use crate::base::text;
 use crate::language::config::{self, Config, Framework};
-use crate::problem::{Package, python_libraries_in};
+use crate::problem::{NODE_LIBRARIES, Package, python_libraries_in};
 
 const FRAMEWORKS_FOLDER: &str = "frameworks";
 const REQUIREMENTS_FILE: &str = "requirements.txt";
@@ -81,6 +81,15 @@ pub fn pack_frameworks(
         }
     }
     Ok(fs::write(file, settings.to_string())?)
+}
+
+/// Copies each `node_modules` that lies above its problem into `folder`, which is above them all.
+pub fn pack_node_libraries(problems: &[Arc<Package>], folder: &Path) -> anyhow::Result<()> {
+    let outside = problems.iter().filter(|it| !it.root.join(NODE_LIBRARIES).is_dir());
+    let all = BTreeSet::from_iter(outside.filter_map(|it| it.node_libraries()));
+    let names = text::list(all.iter().map(|it| it.display().to_string()));
+    anyhow::ensure!(all.len() < 2, "only one of {names} can be packed; move each into its problem");
+    all.iter().try_for_each(|it| copy_all(it, &folder.join(NODE_LIBRARIES)))
 }
 
 fn copy_all(path: &Path, copy: &Path) -> anyhow::Result<()> {

@@ -1,6 +1,8 @@
 //! Suites that are run both here and under their framework's own runner, which must agree on every
 //! test. Each family of frameworks has a file of its own.
 
+mod javascript;
+mod native;
 mod python;
 
 use std::collections::BTreeMap;

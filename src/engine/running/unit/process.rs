@@ -90,7 +90,9 @@ impl<'p, 'r, 'a> Process<'p, 'r, 'a> {
         is_folder_fresh: bool,
     ) -> Result<Option<Leftovers>, Failure> {
         let (engine, limits) = (run.runner.engine, run.runner.limits(run.case));
-        let extra = engine.builder.framework(suite.file.framework).start_time.0;
+        let framework = engine.builder.framework(suite.file.framework);
+        let limits = Limits { memory: limits.memory + framework.extra_memory.0, ..limits };
+        let extra = framework.start_time.0;
         let for_overhead = Limits { cpu: limits.cpu + extra, wall: limits.wall + extra, ..limits };
         let with_headroom = Limits { cpu: limits.cpu.mul_f64(headroom), ..limits };
         let laps = u32::try_from(run.left.len() * 3 + 2).unwrap_or(u32::MAX);
