@@ -66,6 +66,7 @@ fn a_crash_a_hang_or_an_exit_costs_one_test() {
     let files = problem("run_skipped = true\ntime_limit = '300ms'");
     let erring = "#include <stdlib.h>
 int half(int n) { if (n == 2) abort(); while (n == 4); if (n == 6) exit(0); return n / 2; }
+int write(int n) { return n; }
 int main(void) { return 0; }";
     gives(files.write("mine/half.c", erring), "RE TLE RE AC");
 }

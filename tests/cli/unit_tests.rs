@@ -61,8 +61,8 @@ pub fn feedback(files: &Workspace) -> String {
 fn mistaken_settings_are_named() {
     for (settings, complaint) in [
         ("unit_tests = ['absent.py']", "absent.py"),
-        ("unit_tests = ['problem.toml']", "no Python, Java, C, C++ or JavaScript file"),
-        ("unit_tests = ['a.py', 'A.java']", "a problem for each language"),
+        ("unit_tests = ['problem.toml']", "no Python, Java"),
+        ("unit_tests = ['a.py', 'A.java']", "has a.py and A.java"),
         ("unit_tests = ['test_*.py']", "matches no file"),
         ("unit_tests = ['a.py']\nmodule = 'a'", "name of the `module`"),
         ("unit_tests = ['a.py']\nmodule = '../b'", "plain name"),

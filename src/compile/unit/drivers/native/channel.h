@@ -1,10 +1,14 @@
-/* The driver's end of its socket to the judge. This is both C and C++. */
+/* The driver's end of its socket to the judge. This is both C and C++.
+
+   An exercise may define `read`, `write`, `open` or the functions of <string.h>, and the linker then
+   prefers those. So none of them is called here. */
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* A message is kept well within the longest line that the judge reads. */
@@ -21,11 +25,24 @@ static size_t judge_plan_length;
 static int judge_socket;
 static pid_t judge_process;
 
+static int judge_same(const char *one, const char *other) {
+    while (*one && *one == *other) one++, other++;
+    return *one == *other;
+}
+
+static ssize_t judge_transfer(ssize_t (*call)(int, const struct iovec *, int), int descriptor,
+                              char *bytes, size_t length) {
+    struct iovec piece = {bytes, length};
+    ssize_t count;
+    while ((count = call(descriptor, &piece, 1)) < 0 && errno == EINTR) continue;
+    return count;
+}
+
 /* With no `value`, any line with that key. */
 static struct judge_line *judge_find(const char *key, const char *value) {
     for (size_t at = 0; at < judge_plan_length; at++) {
         struct judge_line *line = &judge_plan[at];
-        if (!strcmp(line->key, key) && (!value || !strcmp(line->value, value))) return line;
+        if (judge_same(line->key, key) && (!value || judge_same(line->value, value))) return line;
     }
     return NULL;
 }
@@ -34,16 +51,17 @@ static int judge_is_listing(void) { return judge_find("action", "list") != NULL;
 static int judge_wants(const char *name) { return judge_find("test", name) != NULL; }
 
 static const char *judge_file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    const char *name = path;
+    for (; *path; path++) name = *path == '/' ? path + 1 : name;
+    return name;
 }
 
 /* A test in any other file must not take the name of one of the teacher's. */
 static int judge_is_teachers(const char *path) {
     for (size_t at = 0; at < judge_plan_length; at++) {
         struct judge_line *line = &judge_plan[at];
-        if (strcmp(line->key, "teacher")) continue;
-        if (!strcmp(judge_file_name(line->value), judge_file_name(path))) return 1;
+        if (!judge_same(line->key, "teacher")) continue;
+        if (judge_same(judge_file_name(line->value), judge_file_name(path))) return 1;
     }
     return 0;
 }
@@ -71,11 +89,11 @@ static void judge_send(const char *kind, const char *name, const char *key, cons
     end = judge_add_field(end, "message", message);
     *end++ = '\n';
     for (char *next = line; next < end;) {
-        ssize_t count = write(judge_socket, next, end - next);
-        if (count < 0 && errno != EINTR) _exit(1);
-        if (count > 0) next += count;
+        ssize_t count = judge_transfer(writev, judge_socket, next, end - next);
+        if (count < 0) _exit(1);
+        next += count;
     }
-    while (read(judge_socket, line, 1) < 0 && errno == EINTR) continue;
+    judge_transfer(readv, judge_socket, line, 1);
 }
 
 static void judge_say(const char *kind, const char *name) { judge_send(kind, name, NULL, NULL, NULL); }
@@ -96,7 +114,7 @@ static void judge_list(const char *name, int is_skipped, int is_expected_to_fail
 static void judge_finish(void) {
     for (size_t at = 0; at < judge_plan_length && judge_is_listing(); at++) {
         struct judge_line *line = &judge_plan[at];
-        if (!strcmp(line->key, "skipped") && !line->is_listed) judge_list(line->value, 1, 0);
+        if (judge_same(line->key, "skipped") && !line->is_listed) judge_list(line->value, 1, 0);
     }
     judge_say("done", NULL);
     _exit(0);
@@ -106,16 +124,16 @@ static void judge_finish(void) {
 static const char *judge_name(const char *title, int is_case) {
     static struct judge_title { char *text; int uses; struct judge_title *next; } *titles;
     struct judge_title *known = titles;
-    while (known && strcmp(known->text, title)) known = known->next;
+    while (known && !judge_same(known->text, title)) known = known->next;
     if (!known) {
         known = (struct judge_title *)calloc(1, sizeof *known);
-        known->text = strdup(title);
+        if (asprintf(&known->text, "%s", title) < 0) abort();
         known->next = titles;
         titles = known;
     }
     if (++known->uses == 1 && !is_case) return known->text;
-    char *name = (char *)malloc(strlen(title) + 16);
-    sprintf(name, "%s[%d]", title, known->uses);
+    char *name;
+    if (asprintf(&name, "%s[%d]", title, known->uses) < 0) abort();
     return name;
 }
 
@@ -126,7 +144,7 @@ static void judge_parse_plan(char *text) {
     for (char *from = text; *from != '\n'; from++) {
         struct judge_line *line = &judge_plan[judge_plan_length++];
         line->key = from;
-        from = strchr(from, '\t');
+        while (*from != '\t') from++;
         *from++ = '\0';
         char *to = from;
         line->value = from;
@@ -147,7 +165,7 @@ __attribute__((constructor(101))) static void judge_connect(void) {
     size_t length = 0;
     while (length < 2 || text[length - 1] != '\n' || text[length - 2] != '\n') {
         text = (char *)realloc(text, length + CHUNK + 1);
-        ssize_t count = read(0, text + length, CHUNK);
+        ssize_t count = judge_transfer(readv, 0, text + length, CHUNK);
         if (count <= 0) return;
         length += count;
     }
@@ -155,7 +173,6 @@ __attribute__((constructor(101))) static void judge_connect(void) {
     judge_parse_plan(text);
     judge_process = getpid();
     judge_socket = fcntl(0, F_DUPFD_CLOEXEC, JUDGE_LOWEST_DESCRIPTOR);
-    close(0);
-    open("/dev/null", O_RDONLY);
+    if (!freopen("/dev/null", "r", stdin)) _exit(1);
     judge_say("ready", NULL);
 }

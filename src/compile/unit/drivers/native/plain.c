@@ -12,7 +12,7 @@ static const char *judge_running;
 
 static void judge_start_next(void) {
     static size_t next;
-    while (next < judge_plan_length && strcmp(judge_plan[next].key, "test")) next++;
+    while (next < judge_plan_length && !judge_same(judge_plan[next].key, "test")) next++;
     judge_running = next < judge_plan_length ? judge_plan[next++].value : NULL;
     if (judge_running) judge_say("start", judge_running);
 }
@@ -20,12 +20,12 @@ static void judge_start_next(void) {
 static void judge_read_line(const char *line) {
     char title[256], verdict[8];
     if (sscanf(line, "%*[^:]:%*d:%255[^:]:%7[A-Z]", title, verdict) != 2) return;
-    int has_passed = !strcmp(verdict, "PASS"), is_ignored = !strcmp(verdict, "IGNORE");
-    if (!has_passed && !is_ignored && strcmp(verdict, "FAIL")) return;
+    int has_passed = judge_same(verdict, "PASS"), is_ignored = judge_same(verdict, "IGNORE");
+    if (!has_passed && !is_ignored && !judge_same(verdict, "FAIL")) return;
     const char *name = judge_name(title, 0);
     if (judge_is_listing()) judge_list(name, is_ignored, 0);
     while (judge_running && judge_wants(name)) {
-        int is_running = !strcmp(name, judge_running);
+        int is_running = judge_same(name, judge_running);
         const char *outcome = has_passed ? "passed" : is_ignored ? "skipped" : "failed";
         judge_find("test", judge_running)->key = "ended";
         judge_end(judge_running, is_running ? outcome : "failed",
