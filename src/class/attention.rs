@@ -43,12 +43,15 @@ fn of_results(record: &Record) -> Vec<Attention> {
         .chain(record.results.iter().filter_map(of_doubt))
         .chain(suspect_answers(record).into_iter().map(|it| it.attention))
         .chain(shared)
-        .chain(causes::garbled(&record.results))
         .collect()
 }
 
 fn of_doubt(result: &SubmissionResult) -> Option<Attention> {
     let Doubt { kind, message, withheld } = result.doubt.as_ref()?;
+    // That is told once, for the whole problem.
+    if *kind == Concern::AnswerCodePage {
+        return None;
+    }
     let score = decimal(withheld.unwrap_or_default(), 4);
     let row = decision_row([result.who(), &result.problem, &score, "", "", ""]);
     let message = format!(

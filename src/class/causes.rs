@@ -6,10 +6,6 @@ use crate::base::verdict::Verdict;
 use crate::language::diagnosis;
 use crate::record::{Attention, Class, Concern, SubmissionResult};
 
-/// What a reference that has no need of a library cannot rule out.
-const MISSING_LIBRARY: [&str; 4] =
-    ["No module named", "Cannot find module", "No such file", "does not exist"];
-
 /// For each problem, the cause of failure that most of its programs share, if there is one.
 pub fn shared(results: &[SubmissionResult], class: &Class) -> Vec<Attention> {
     let mut problems: BTreeMap<_, (usize, HashMap<&str, usize>)> = BTreeMap::new();
@@ -25,7 +21,7 @@ pub fn shared(results: &[SubmissionResult], class: &Class) -> Vec<Attention> {
         let message = format!(
             "{count} of {judged} programs fail alike: {cause}. Check that this is their own fault"
         );
-        (!has_reference || MISSING_LIBRARY.iter().any(|sign| cause.contains(sign)))
+        (!has_reference)
             .then(|| Attention::new(Concern::SharedCause, message).on_problem(&**problem))
     });
     shared.collect()
@@ -38,25 +34,4 @@ fn cause_of(result: &SubmissionResult) -> Option<&str> {
     }
     let test = result.deciding_test()?;
     test.crash.as_ref().and_then(|it| it.what.as_ref()).or(test.hints.first()).map(String::as_str)
-}
-
-/// Programs that printed the characters which were lost when their source was read as UTF-8.
-pub fn garbled(results: &[SubmissionResult]) -> impl Iterator<Item = Attention> {
-    let is_garbled = |text: &str| text.contains(char::REPLACEMENT_CHARACTER);
-    let prints_them = move |result: &&SubmissionResult| {
-        let mut outputs =
-            result.tests.iter().filter_map(|it| it.evidence.as_ref()?.actual.as_ref());
-        result.sources.iter().any(|it| is_garbled(&it.text))
-            && outputs.any(|it| is_garbled(&it.text))
-    };
-    results.iter().filter(prints_them).map(|result| {
-        let message = format!(
-            "{} is not UTF-8, so the words that it prints were garbled. Name its code page with \
-             --encoding, such as cp949, gbk or windows-1252",
-            result.submission
-        );
-        Attention::new(Concern::SourceCodePage, message)
-            .of_student(result.who())
-            .on_problem(&*result.problem)
-    })
 }

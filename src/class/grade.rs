@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::ensure;
 
 use super::intake::{Found, HandIn};
+use super::machine::Machine;
 use super::reference::{self, ReferenceResult};
 use super::slurm::{Array, Watcher};
 use super::{Graded, Opened, attention};
@@ -15,11 +16,10 @@ use crate::base::message::Remarks;
 use crate::base::units::ByteSize;
 use crate::compile::cache::Cache;
 use crate::engine::shard::Split;
-use crate::engine::{Engine, Job, Observer, Prepared, Ready, Selection, Stop, test_data};
+use crate::engine::{Engine, Job, Observer, Prepared, Selection, Stop, test_data};
 use crate::problem::Source;
 use crate::record::{
-    Attention, Change, Concern, Contents, Journal, Record, ResultsFolder, Shard, Status,
-    SubmissionResult, Workflow,
+    Change, Contents, Journal, Record, ResultsFolder, Shard, Status, SubmissionResult, Workflow,
 };
 
 pub struct Options {
@@ -101,6 +101,9 @@ fn judge(
         opened.problems.iter().map(|it| engine.prepare(it, &options.selection, observer));
     let problems: Vec<_> = problems.collect::<Result<_, _>>()?;
     let mut split = options.shard.map(|it| Split::new(engine, it, &problems, &options.fail_fast));
+    let machines: Vec<_> = (problems.iter().enumerate())
+        .map(|(nth, it)| Machine::new(engine, it, nth, &work))
+        .collect();
     let (mut cells, mut entries) = (Vec::new(), Vec::new());
     let mut entry_of_copy = HashMap::new();
     for work in work {
@@ -132,7 +135,7 @@ fn judge(
         references.iter().map(|it| (it.problem().to_owned(), it.confirmed())).collect();
     class.tests = ready.iter().flat_map(|problem| test_data(problem)).collect();
     class.attention.extend(references.iter().filter_map(ReferenceResult::attention));
-    class.attention.extend(ready.iter().filter_map(|problem| answers_in_code_page(problem)));
+    class.attention.extend(machines.iter().filter_map(Machine::attention));
     if let Some(shard) = options.shard {
         // What concerns no student goes with the empty id.
         class.students.retain(|student| shard.owns(&[&student.id]));
@@ -151,20 +154,12 @@ fn judge(
     });
     let mut results: Vec<_> = results.collect();
     references.iter().for_each(|reference| reference.excuse(&mut results));
+    machines.iter().for_each(|machine| machine.excuse(&mut results));
     let findings = problems.into_iter().flat_map(|problem| problem.findings).collect();
     let mut record = Record::new(engine.level(), results, findings);
     (record.command, record.class) = (Workflow::Grade, Some(class));
     attention::refresh(&mut record);
     Ok(Split::mark(split, record))
-}
-
-fn answers_in_code_page(problem: &Ready) -> Option<Attention> {
-    let test = &problem.answer_in_code_page()?.test.name;
-    let message = format!(
-        "the answer of test {test} is not UTF-8, which is what programs print. Name its code page with \
-             --encoding, such as cp949, gbk or windows-1252"
-    );
-    Some(Attention::new(Concern::AnswerCodePage, message).on_problem(&*problem.package().name))
 }
 
 /// Only work that is surely absent scores zero. The rest waits for the teacher.

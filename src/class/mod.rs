@@ -10,6 +10,7 @@ mod gradescope;
 mod home;
 mod identity;
 pub mod intake;
+mod machine;
 pub mod marks;
 mod moment;
 mod open;

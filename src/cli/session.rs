@@ -80,7 +80,7 @@ impl<'a> Session<'a> {
         problems: &[Arc<Package>],
         private: impl IntoIterator<Item = &'p Path>,
     ) -> anyhow::Result<Engine> {
-        raise_open_file_limit();
+        crate::sandbox::lift_open_file_limit();
         let mut formats =
             self.flags.report.iter().map(|(format, _)| *format).chain([self.flags.format]);
         let setup = Setup {
@@ -131,12 +131,4 @@ impl<'a> Session<'a> {
 
 pub fn own_binary() -> anyhow::Result<PathBuf> {
     std::env::current_exe().context("cannot find the judge's own executable")
-}
-
-/// Each warm slot and each cache entry in use holds a descriptor or two.
-fn raise_open_file_limit() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = Some(maximum.unwrap_or(10_240).min(1 << 20)).max(current);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: wanted, maximum });
 }

@@ -112,9 +112,14 @@ impl Cache {
 
     /// Removes an entry that nobody is using, if it is from before the last fresh start.
     pub fn discard_if_stale(&self, key: blake3::Hash) {
+        let start = self.root.join(FRESH_START_FILE).metadata().and_then(|it| it.modified());
+        self.discard_if_older(key, start.ok());
+    }
+
+    /// Removes an entry that nobody is using, if it was made by the time `start`.
+    pub fn discard_if_older(&self, key: blake3::Hash, start: Option<std::time::SystemTime>) {
         let folder = self.folder(key);
         let written = |file: PathBuf| file.metadata().and_then(|it| it.modified()).ok();
-        let start = written(self.root.join(FRESH_START_FILE));
         let is_stale = || written(folder.join(ENTRY_FILE)).is_some_and(|made| Some(made) <= start);
         // Whoever else holds it has only just read it, and lets go at once.
         for _ in 0..DISCARD_ATTEMPTS {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::extras::{Extras, VALGRIND};
-use super::program::{rename, stamp_trees};
+use super::program::{rename, stamp_installed};
 use super::remarks::{self, Remarks};
 use super::sources::{Part, SourceFile, Sources};
 use super::toolchain::Tool;
@@ -24,6 +24,7 @@ use crate::base::text;
 use crate::base::units::{ByteSize, show_time};
 use crate::compile::cache::Lease;
 use crate::language::config::{Language, Words};
+use crate::language::diagnosis::lacks;
 use crate::problem::Code;
 use crate::sandbox::{
     self, Command, Disturbance, Ending, Facts, Level, Limit, Limits, Scrutiny, Slot,
@@ -84,7 +85,8 @@ impl Compilation {
         }
 
         let mut toolchain_key = Fingerprint::new(Subject::Toolchain);
-        let readable = builder.readable_stamp.get_or_init(|| stamp_trees(&builder.config.readable));
+        let readable =
+            builder.readable_stamp.get_or_init(|| stamp_installed(&builder.config.readable));
         toolchain_key.add_hash(*readable);
         toolchain_key.add(&(
             &language.compile,
@@ -150,11 +152,14 @@ impl Compilation {
         if builder.sandbox.level() == Level::None {
             key.add("unconfined");
         }
-        if matches!(
-            builder.cache.existing(key.finish())?.map(|it| it.1),
-            Some(Outcome::Rejected(_))
-        ) {
-            builder.cache.discard_if_stale(key.finish());
+        let earlier = builder.cache.existing(key.finish())?.map(|it| it.1);
+        match earlier {
+            // What it lacked may have been installed since.
+            Some(Outcome::Rejected(output)) if !lacks::in_text(&output).is_empty() => {
+                builder.cache.discard_if_older(key.finish(), Some(builder.started));
+            }
+            Some(Outcome::Rejected(_)) => builder.cache.discard_if_stale(key.finish()),
+            _ => {}
         }
         builder.cache.entry(key.finish(), builder.sandbox.cancel(), |folder| {
             let outcome = self.compile_into(builder, folder)?;
@@ -263,9 +268,10 @@ impl Compilation {
             slot.place(&file.name, |copy| copy.write_all(&file.bytes))?;
         }
 
+        let runs_own_code = self.extras.make.is_some() || self.sources.language.is_none();
         // Only a tracer sees that the host killed, or had no room for, one of the compiler's children.
         let command = Command {
-            scrutiny: Scrutiny::Traced,
+            scrutiny: if runs_own_code { Scrutiny::Traced } else { Scrutiny::Compiler },
             ..compiler.command::<OsString>([], compiler_limits(builder))
         };
         let facts = slot.run(&command, None, None)?;
@@ -390,6 +396,7 @@ impl Compilation {
 impl Sources {
     pub(super) fn add_to(&self, print: &mut Fingerprint) {
         print.add(&(self.is_library, &self.entry, self.main_file.as_os_str()));
+        self.project.iter().for_each(|it| _ = print.add(&it.features));
         let of_project = self.project.iter().flat_map(|it| &it.files);
         for SourceFile { name, bytes, part, is_supplied } in self.files.iter().chain(of_project) {
             print.add(&(name.as_os_str(), part, is_supplied)).add_bytes(bytes);

@@ -47,6 +47,9 @@ impl Extras {
         if !language.compile.0.is_empty() {
             add_flags(language, [&language.flags.0[..], &defines].concat());
         }
+        if let Some(project) = &sources.project {
+            language.env.extend(project.env.clone());
+        }
         if let Some((project, at)) =
             sources.project.as_ref().zip(language.compile.0.iter().position(|it| it == "--edition"))
         {

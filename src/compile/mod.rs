@@ -96,6 +96,7 @@ pub struct Builder {
     shared_includes: header::SharedIncludes,
     warm_compilers: java::WarmCompilers,
     readable_stamp: OnceLock<blake3::Hash>,
+    started: std::time::SystemTime,
     /// Those that have been seen to build their language's sample.
     sound_compilers: Mutex<HashSet<blake3::Hash>>,
 }
@@ -117,6 +118,7 @@ impl Builder {
             shared_includes: Default::default(),
             warm_compilers: Default::default(),
             readable_stamp: OnceLock::new(),
+            started: std::time::SystemTime::now(),
             sound_compilers: Mutex::default(),
         }
     }

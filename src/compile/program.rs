@@ -23,6 +23,8 @@ pub(super) const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 const FIXED_ENV: &[&str] = &["LANG=C.UTF-8", "LC_ALL=C.UTF-8", "ONLINE_JUDGE=1"];
 /// The most that a JVM takes as a stack size.
 const LARGEST_RUNTIME_STACK: ByteSize = ByteSize::mib(1024);
+/// Each with how deep to look. A package manager replaces files, which dates their folder.
+const HEADER_FOLDERS: [(&str, usize); 2] = [("/usr/include", 0), ("/usr/local/include", 1)];
 const MOST_FILES_STAMPED: usize = 20_000;
 
 pub struct Program {
@@ -250,6 +252,16 @@ pub(super) fn rename(message: String, renames: &[(String, String)]) -> String {
         }
         renamed
     })
+}
+
+/// Changes with the `readable` files, and when a header is installed or upgraded.
+pub(super) fn stamp_installed(readable: &[PathBuf]) -> blake3::Hash {
+    let mut key = Fingerprint::new(Subject::Files);
+    for (folder, depth) in HEADER_FOLDERS {
+        let entries = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter();
+        entries.flatten().for_each(|entry| _ = key.add(&toolchain::stamp(entry.path())));
+    }
+    key.add_hash(stamp_trees(readable)).finish()
 }
 
 /// Changes when any file below the paths does, without reading them.

@@ -82,6 +82,7 @@ pub fn load(problem: &mut Package) -> Loaded<()> {
     dir.reach.made_headers = vec![(dir.real_root.join("params.h"), header)];
     let common = dir.real_root.ancestors().map(|it| it.join("common")).find(|it| it.is_dir());
     dir.reach.include_folders.extend(common);
+    problem.building.common_headers = super::Reach::clone(&dir.reach);
     let code = |name: &str| dir.code(&dir.named(name, &path)?);
 
     let source = Source::Code(code(info.checker.as_deref().unwrap_or("checker.cpp"))?);

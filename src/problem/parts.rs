@@ -31,6 +31,8 @@ pub struct Building {
     pub languages: Vec<String>,
     pub rules: SourceRules,
     pub includes: Vec<Include>,
+    /// The headers that its format gives every solution. They hold nothing secret.
+    pub common_headers: super::Reach,
 }
 
 impl Building {

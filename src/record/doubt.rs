@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Concern, SubmissionResult};
+use super::{Concern, SubmissionResult, TestResult};
 use crate::base::text;
+use crate::language::diagnosis::lacks::{self, Lack};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Doubt {
@@ -22,7 +23,18 @@ impl Doubt {
 
     /// Whether the grading machine is to be mended, rather than a score to be decided.
     pub fn is_of_machine(&self) -> bool {
-        matches!(self.kind, Concern::MissingLibrary | Concern::SourceCodePage)
+        matches!(
+            self.kind,
+            Concern::MissingLibrary | Concern::SourceCodePage | Concern::AnswerCodePage
+        )
+    }
+}
+
+impl TestResult {
+    /// The modules and headers that it failed for want of.
+    pub fn lacks(&self) -> Vec<Lack<'_>> {
+        let texts = [&self.message].into_iter().chain(self.evidence.as_ref().map(|it| &it.stderr));
+        texts.filter(|_| self.verdict.is_failure()).flat_map(|it| lacks::in_text(it)).collect()
     }
 }
 
@@ -34,6 +46,7 @@ impl SubmissionResult {
             Concern::ScoreVaries => "it does not behave the same on every run of a test",
             Concern::MissingLibrary => "it needs a library that the grading machine lacks",
             Concern::SourceCodePage => "its source is not saved as UTF-8",
+            Concern::AnswerCodePage => "the answer of a test is not saved as UTF-8",
             _ => "your teacher has to check that it keeps to the problem's rules",
         };
         self.notes.push(format!("{cause}, so there is no score yet"));

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::disclosure::{OpenResult, OpenTest, points};
 use super::{inert, steps};
-use crate::base::text::list;
+use crate::base::text::{count, list};
 use crate::base::verdict::Verdict;
 use crate::class::gradebook::{Cell, Gradebook, Row};
-use crate::record::{Record, Status, Student, Workflow};
+use crate::record::{Record, Status, Student, SubmissionResult, Workflow};
 
 #[derive(Serialize)]
 struct Document {
@@ -46,6 +46,9 @@ struct Entry {
     visibility: Option<&'static str>,
 }
 
+/// Students can hand in again, and so could read a hidden test from the verdicts that it gives.
+const AFTER_PUBLISHING: &str = "after_published";
+
 /// Refuses a record whose scores do not add up to one student's grade.
 pub fn check(record: &Record) -> io::Result<()> {
     let students: BTreeSet<_> =
@@ -68,17 +71,23 @@ pub fn write(book: &Gradebook, out: &mut dyn Write) -> io::Result<()> {
     Document::of(book, false)?.write(out)
 }
 
-/// For an autograder, whose result Gradescope rejects unless it has a score. Where there is no
-/// grade, that is the sum of what could be graded, and the result says that it is no grade.
+/// For an autograder. Gradescope shows a result with no score as a failure of the autograder, and
+/// hides its text. So where the student has only to name a file and hand in again, the score is the
+/// sum of what could be graded, and the result says that it is no grade.
 pub fn write_result(book: &Gradebook, out: &mut dyn Write) -> io::Result<()> {
-    Document::of(book, true)?.write(out)
+    let is_open = |it: &SubmissionResult| it.verdict.is_some() && it.score.is_none();
+    let is_students_move = !book.has_fault() && !book.record.results.iter().any(is_open);
+    Document::of(book, is_students_move)?.write(out)
 }
 
 /// An autograder's result when nothing could be judged.
 pub fn write_failure(out: &mut dyn Write) -> io::Result<()> {
-    let mut document = Document::new(Some(0.0), Vec::new(), Vec::new());
-    document.mark_as_no_grade("the autograder could not finish, which is not your fault");
-    document.write(out)
+    let summary = no_score("the autograder could not finish, which is not your fault");
+    Document::new(None, vec![summary], Vec::new()).write(out)
+}
+
+fn no_score(reason: &str) -> String {
+    format!("No score is given, because {reason}. This is not a zero. Please tell your teacher.")
 }
 
 impl Document {
@@ -89,7 +98,6 @@ impl Document {
             output_format: "text",
             test_output_format: "text",
             test_name_format: "text",
-            // Hidden tests are already stripped, and hiding their entries would hide the total too.
             visibility: "visible",
             stdout_visibility: "hidden",
             extra_data: ExtraData { is_grade: score.is_some() },
@@ -108,23 +116,37 @@ impl Document {
         };
         let has_score = total.is_some() || needs_score;
         let (mut summary, mut tests) = (Vec::new(), Vec::new());
-        summary.extend((!has_score).then(|| {
-            format!(
-                "No score is given, because {reason}. This is not a zero. Please tell your teacher."
-            )
-        }));
+        summary.extend((!has_score).then(|| no_score(&reason)));
         for cell in &row.cells {
             let open = OpenResult::of(cell.result);
             let points = points(cell.grade, cell.result.max_score);
-            summary.push(format!("{}: {points} ({})", open.problem, open.outcome));
-            tests.push(problem_entry(cell, &open, has_score && !cell.is_cost()));
-            tests.extend(open.tests.iter().map(|test| test_entry(&open.problem, test)));
-            tests.extend(open.tests.iter().filter_map(|test| later_entry(&open.problem, test)));
+            let mut entry = problem_entry(cell, &open, has_score && !cell.is_cost());
+            let is_secret = open.tests.iter().any(|test| !test.is_visible);
+            if is_secret {
+                summary.push(visible_summary(&open));
+                entry.visibility = Some(AFTER_PUBLISHING);
+            } else {
+                summary.push(format!("{}: {points} ({})", open.problem, open.outcome));
+            }
+            tests.push(entry);
+            for test in &open.tests {
+                // A test may be skipped because a hidden one failed.
+                let waits = !test.is_visible || is_secret && test.verdict == Verdict::Skip;
+                let visibility = waits.then_some(AFTER_PUBLISHING);
+                tests.push(Entry { visibility, ..test_entry(&open.problem, test) });
+            }
         }
         let manual =
             row.manual.iter().map(|it| format!("{}: {}", it.name, points(it.grade, it.worth)));
         let rest = manual.chain(steps::of_row(row)).chain(steps::comments(row));
-        summary.extend(rest.map(|line| inert::document(&line)));
+        let rest: Vec<_> = rest.map(|line| inert::document(&line)).collect();
+        match tests.iter().find_map(|it| it.visibility).filter(|_| !rest.is_empty()) {
+            Some(visibility) => tests.push(Entry {
+                visibility: Some(visibility),
+                ..Entry::note("Your grade", rest.join("\n"))
+            }),
+            None => summary.extend(rest),
+        }
         let mut document = Self::new(total, summary, tests);
         if total.is_none() && has_score {
             document.score =
@@ -141,17 +163,42 @@ impl Document {
         );
         self.output = format!("{notice}\n{}", self.output).trim_end().to_owned();
         self.extra_data.is_grade = false;
-        let (name, status) = ("No grade yet".to_owned(), Some("failed"));
-        self.tests.insert(
-            0,
-            Entry { name, status, score: None, max_score: None, output: notice, visibility: None },
-        );
+        self.tests
+            .insert(0, Entry { status: Some("failed"), ..Entry::note("No grade yet", notice) });
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer_pretty(&mut *out, self)?;
         writeln!(out)
     }
+}
+
+impl Entry {
+    fn note(name: &str, output: String) -> Self {
+        Self {
+            name: name.to_owned(),
+            status: None,
+            score: None,
+            max_score: None,
+            output,
+            visibility: None,
+        }
+    }
+}
+
+/// What a student reads at once of a problem that has hidden tests.
+fn visible_summary(open: &OpenResult) -> String {
+    let visible =
+        || open.tests.iter().filter(|test| test.is_visible && test.verdict != Verdict::Skip);
+    let passed = visible().filter(|test| test.verdict == Verdict::Ac).count();
+    let line = format!(
+        "{}: {passed} of {} passed. The hidden tests and the score are shown once grades are published.",
+        open.problem,
+        count(visible().count(), "visible test")
+    );
+    let notes = open.notes.iter().filter(|_| passed < visible().count()).map(String::as_str);
+    let lines = [line.as_str(), &open.compiler_output].into_iter().chain(notes);
+    lines.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 /// Without a total, Gradescope would add up the entries and count the missing score as zero.
@@ -182,40 +229,17 @@ fn test_entry(problem: &str, test: &OpenTest) -> Entry {
     if !test.message.is_empty() {
         output += &format!("\n{}", test.message);
     }
-    if test.is_visible && !test.hint.is_empty() {
+    if !test.hint.is_empty() {
         output += &format!("\nHint: {}", test.hint);
     }
     for (title, text) in test.exhibits.as_text() {
         output += &format!("\n\n{title}:\n{text}");
     }
-    let name = entry_name(problem, test, test.is_visible);
-    Entry {
-        name,
-        status: status(Some(test.verdict)),
-        score: None,
-        max_score: None,
-        output,
-        visibility: None,
-    }
-}
-
-/// The hint of a hidden test, which Gradescope holds back until the grades are published.
-fn later_entry(problem: &str, test: &OpenTest) -> Option<Entry> {
-    (!test.is_visible && !test.hint.is_empty()).then(|| Entry {
-        name: entry_name(problem, test, true),
-        status: status(Some(test.verdict)),
-        score: None,
-        max_score: None,
-        output: format!("Hint: {}", test.hint),
-        visibility: Some("after_published"),
-    })
-}
-
-fn entry_name(problem: &str, test: &OpenTest, with_caption: bool) -> String {
-    match with_caption && !test.caption.is_empty() {
-        true => format!("{problem}: {} · {}", test.name, test.caption),
-        false => format!("{problem}: {}", test.name),
-    }
+    let name = match test.caption.is_empty() {
+        true => format!("{problem}: {}", test.name),
+        false => format!("{problem}: {} · {}", test.name, test.caption),
+    };
+    Entry { status: status(Some(test.verdict)), ..Entry::note(&name, output) }
 }
 
 fn status(verdict: Option<Verdict>) -> Option<&'static str> {

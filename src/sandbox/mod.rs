@@ -48,7 +48,7 @@ pub use clock::Stopwatch;
 pub use facts::{Disturbance, Ending, Facts, Limit, Refusal, Typing};
 pub use os::{anonymous_file, cpu_model, seal};
 pub use pool::Sandbox;
-pub use rlimits::{HostLimit, Shortfall};
+pub use rlimits::{HostLimit, Shortfall, lift_open_file_limit};
 pub use slot::{Lap, Parked, Progress, Slot};
 pub use staging::Staging;
 use supervisor::{PROBE_COMMAND, SUPERVISE_COMMAND};
@@ -130,6 +130,9 @@ pub enum Scrutiny {
     Usual,
     /// It is traced where the host allows that.
     Traced,
+    /// As `Traced`, for a compiler that runs none of a submission's code. It looks up thousands of
+    /// paths and tells the size of none, so at `basic` those are not followed.
+    Compiler,
     /// As `Traced`, for a program that has had such a signal before. Where tracing is not possible,
     /// one that comes again is taken to be its own.
     Repeat,
@@ -188,6 +191,8 @@ pub fn enter_main() -> Option<ExitCode> {
         Some(staging::SWEEP_COMMAND) => staging::sweep_after_the_judge(),
         _ => {
             os::detach_arguments();
+            #[cfg(target_os = "linux")]
+            os::hide_partial_statx();
             rlimits::lift_soft_limits();
             // SAFETY: ignoring a signal runs no code of ours. A write past `ulimit -f` then fails,
             // where it would have killed the judge.

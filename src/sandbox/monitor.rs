@@ -46,6 +46,8 @@ pub struct Launch<'a> {
     pub addresses: Addresses,
     /// If the run is to be traced, the host's limits that it may run into.
     pub traced: Option<Vec<HostLimit>>,
+    #[cfg(target_os = "linux")]
+    pub is_compiler: bool,
 }
 
 /// The live processes of a run at one moment.
@@ -188,6 +190,8 @@ impl Monitor<'_> {
             process_cap: command.limits.processes,
             addresses: command.addresses,
             traced: is_traced.then(|| shortfalls.iter().map(|it| it.limit).collect()),
+            #[cfg(target_os = "linux")]
+            is_compiler: command.scrutiny == Scrutiny::Compiler,
         })
     }
 

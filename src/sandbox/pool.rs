@@ -58,6 +58,9 @@ impl Sandbox {
         cancel: Cancel,
     ) -> io::Result<Self> {
         exposure.hide(&std::env::temp_dir());
+        // `judge solve` knows some problems' answers. The judge's own programs are granted it by name.
+        let installed = which::which_all(env!("CARGO_PKG_NAME")).into_iter().flatten();
+        installed.chain([binary.to_path_buf()]).for_each(|copy| exposure.hide(&copy));
         staging::sweep_once();
         let further_cores = os::cores().saturating_sub(CORES_WITHIN_PROCESS_LIMIT);
         Ok(Self {

@@ -12,6 +12,8 @@ use crate::base::units::ByteSize;
 /// rather than sometimes a crash just under it.
 const STACK_SLACK: ByteSize = ByteSize::mib(8);
 const MOST_OPEN_FILES: u64 = 512;
+/// For the judge itself. The second is the `OPEN_MAX` of macOS, which every version accepts.
+const AMPLE_OPEN_FILES: [u64; 2] = [1 << 20, 10_240];
 /// For each job, beside its run: a thread of the judge, and its warm supervisors.
 const OWN_PROCESSES_PER_JOB: u64 = 16;
 
@@ -149,11 +151,21 @@ impl Inherited {
 /// stack is left, as a larger one changes how threads and memory are laid out.
 pub(super) fn lift_soft_limits() {
     for limit in HostLimit::ALL {
-        if limit != HostLimit::Stack {
-            let hard = limit.hard();
-            let _ = setrlimit(limit.names().0, Rlimit { current: hard, maximum: hard });
+        match (limit, limit.hard()) {
+            (HostLimit::Stack, _) => {}
+            (HostLimit::OpenFiles, _) => lift_open_file_limit(),
+            (_, hard) => _ = setrlimit(limit.names().0, Rlimit { current: hard, maximum: hard }),
         }
     }
+}
+
+/// Each warm slot and each cache entry in use holds a descriptor or two. macOS starts at 256, and
+/// refuses a soft limit over a ceiling of its own, however high the hard one is.
+pub fn lift_open_file_limit() {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let amounts = AMPLE_OPEN_FILES.map(|it| maximum.map_or(it, |hard| hard.min(it)));
+    let mut higher = amounts.into_iter().filter(|&it| current.is_some_and(|soft| it > soft));
+    higher.any(|it| setrlimit(Resource::Nofile, Rlimit { current: Some(it), maximum }).is_ok());
 }
 
 fn stack_bytes(run: &Limits) -> u64 {

@@ -342,7 +342,7 @@ impl<'a> Slot<'a> {
         if let Some(Disturbance::Signalled { is_certain: false, .. }) = facts.disturbance {
             match self.scrutiny {
                 Scrutiny::Usual => self.sandbox.suspect(&self.supervisor().view),
-                Scrutiny::Traced => {}
+                Scrutiny::Traced | Scrutiny::Compiler => {}
                 Scrutiny::Repeat => facts.disturbance = None,
             }
         }

@@ -163,13 +163,20 @@ fn whoever_fails_where_the_reference_does_has_no_score() {
 fn a_library_that_everyone_lacks_needs_attention() {
     let source = format!("#include <course.h>\n{SUM_C}");
     let files = class_of(&[("s1/sum.c", &source), ("s2/sum.c", &source), ("s3/sum.c", SUM_C)]);
-    let record = grade(&files, &[]);
-    assert_eq!(each(&record["class"]["attention"], "kind"), ["shared_cause"]);
+    let record = graded(&files, &[]).exits(2).record();
+    assert_eq!(each(&record["class"]["attention"], "kind"), ["missing_library"; 2]);
     assert!(record["class"]["attention"][0]["message"].as_str().unwrap().contains("course.h"));
 
     let record = graded(files.write("sum/solutions/accepted/a.c", &source), &[]).exits(2).record();
     assert_eq!(each(&record["class"]["attention"], "kind"), ["reference_failed"]);
     assert_eq!(scores(&record), [None, None, Some(100.0)]);
+}
+
+#[test]
+fn an_error_that_most_of_the_class_has_needs_attention() {
+    let source = format!("#include \"course.h\"\n{SUM_C}");
+    let files = class_of(&[("s1/sum.c", &source), ("s2/sum.c", &source), ("s3/sum.c", SUM_C)]);
+    assert_eq!(each(&grade(&files, &[])["class"]["attention"], "kind"), ["shared_cause"]);
 }
 
 #[test]
@@ -181,11 +188,11 @@ fn a_code_page_is_either_named_or_warned_of() {
         .write("class/s1/sum.sh", in_cp949("echo 짝수"))
         .write("class/s2/sum.sh", "echo 짝수");
     let kinds = |record: Value| each(&record["class"]["attention"], "kind");
-    assert_eq!(kinds(grade(&files, &[])), ["source_code_page"]);
+    assert_eq!(kinds(graded(&files, &[]).exits(2).record()), ["source_code_page"]);
     assert_eq!(scores(&grade(&files, &["--encoding", "cp949"])), [Some(100.0); 2]);
 
     files.write("sum/1.out", in_cp949("짝수\n"));
-    assert!(kinds(grade(&files, &[])).contains(&"answer_code_page".to_owned()));
+    assert!(kinds(graded(&files, &[]).exits(2).record()).contains(&"answer_code_page".to_owned()));
     files.judge(&["verify", "-p", "sum"]).says("not-utf8");
     assert_eq!(scores(&grade(&files, &["--encoding", "cp949"])), [Some(100.0); 2]);
 }

@@ -247,6 +247,9 @@ fn a_library_checker_problem_is_generated_and_held_to_its_hashes() {
         files.write(format!("lc/sample/p/{name}"), text);
     }
     files.judge(&["verify", "-p", "lc"]).exits(0).says("2 of 2 solutions");
+    let own = format!("#include \"../params.h\"\n{}", files.read("lc/sample/p/sol/correct.cpp"));
+    files.write("lc/sample/p/sol/own.cpp", own);
+    files.json(&["run", "lc/sample/p/sol/own.cpp", "-p", "lc"]).gives(&["AC"]);
     files.write("lc/sample/p/info.toml", info.replace("1_000", "999"));
     files.judge(&["verify", "-p", "lc"]).exits(1).says("hash-mismatch").says("big_00.in");
 }

@@ -50,6 +50,7 @@ mod languages;
 mod library;
 mod list;
 mod listen;
+mod machine;
 mod manual;
 mod matching;
 mod notebooks;

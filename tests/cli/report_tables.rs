@@ -23,7 +23,7 @@ fn six_problems_and_hangul_names_fit_eighty_columns() {
     outcome.exits(0).says("#6 boj-12855").says("late (30)").says("and 25 more");
     outcome
         .says("50 → 66.67")
-        .says("1 without a total")
+        .says("1 grade is not final")
         .says("0 of 18 tests reused · sandbox: full");
     let lines: Vec<_> = outcome.stdout.lines().collect();
     assert!(lines.iter().all(|line| line.width() <= 80), "{}", outcome.stdout);

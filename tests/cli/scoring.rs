@@ -134,7 +134,7 @@ fn a_number_over_1_reaches_reused_results_other_shards_and_gradescope() {
     files.judge(&["gradescope", "class/s1", "-p", "p", "--out", "result.json"]).exits(2);
     assert_eq!(
         serde_json::from_str::<serde_json::Value>(&files.read("result.json")).unwrap()["score"],
-        0.0
+        serde_json::Value::Null
     );
 }
 
@@ -206,17 +206,13 @@ fn students_read_only_what_an_icpc_validator_writes_for_them() {
 fn students_are_never_told_to_pass_a_flag_or_edit_the_settings() {
     let files = Workspace::new();
     files.tests("p", &[("sample", "1\n", "1.0\n")]);
-    files.write("class/crash/p.c", "int main(void) { return *(volatile int *)0; }");
     files.write("class/header/p.c", "#include <nowhere.h>\n");
     files.write("class/latin/p.sh", b"# \xe9\necho 1.00");
     let record =
         files.judge(&["grade", "class", "-p", "p", "--out", "out", "--format", "json"]).stdout;
-    for (student, advice) in [
-        ("crash", "--debug"),
-        ("header", "config.toml"),
-        ("latin", "--encoding"),
-        ("latin", "--tolerance"),
-    ] {
+    for (student, advice) in
+        [("header", "config.toml"), ("latin", "--encoding"), ("latin", "--tolerance")]
+    {
         assert!(record.contains(advice), "{advice}");
         assert!(!files.read(format!("out/feedback/{student}.html")).contains(advice), "{advice}");
     }

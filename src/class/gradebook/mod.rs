@@ -23,7 +23,6 @@ use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use crate::base::order::Order;
-use crate::base::verdict::Verdict;
 use crate::record::{Attention, Concern, Record, Scale, Student, SubmissionResult};
 pub use assignment::Assignment;
 pub use decided::Decided;
@@ -132,7 +131,6 @@ impl<'a> Gradebook<'a> {
             result.verdict.is_some() && result.doubt.as_ref().is_none_or(|it| it.is_of_machine())
         };
         cells.any(|it| is_fault(it.result) && it.result.score.or(it.grade).is_none())
-            || self.record.results.iter().any(|result| result.verdict == Some(Verdict::Je))
             || self.record.findings.iter().any(|finding| finding.is_error())
     }
 

@@ -25,7 +25,7 @@ pub struct Args {
     /// The folder with all of one student's files
     #[arg(value_name = "FOLDER")]
     submission: PathBuf,
-    /// The result to write. If the judge fails, it says that it is no grade
+    /// The result to write. If the judge fails, it has no score
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Gradescope's submission_metadata.json, for the time of submission

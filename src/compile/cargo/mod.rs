@@ -23,6 +23,8 @@ const DOWNLOADS: [&str; 3] = ["registry/index", "registry/cache", "git/db"];
 const CRATES: &str = "target/release/deps";
 /// Cargo starts it in place of `rustc` for the project's own crates, of which the binary is last.
 const RECORDER: &str = "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$HOME/arguments\"\nexec \"$@\"\n";
+const MEANINGFUL_OPTIONS: [&str; 5] =
+    ["--cfg=", "-Coverflow-checks", "-Cdebug-assertions", "-Ctarget-cpu", "-Ctarget-feature"];
 const LONGEST_COMPLAINT: usize = 4000;
 
 pub fn crates(builder: &Builder, job: &Compilation) -> Result<Option<Addition>, Failure> {
@@ -30,9 +32,9 @@ pub fn crates(builder: &Builder, job: &Compilation) -> Result<Option<Addition>, 
     let mut key =
         crate::base::fingerprint::Fingerprint::new(crate::base::fingerprint::Subject::Program);
     key.add(&Vec::from_iter(job.tools.iter().map(|tool| &tool.stamp)))
-        .add(&builder.sandbox.level());
+        .add(&(builder.sandbox.level(), &project.features));
     project.files.iter().for_each(|file| _ = key.add(file.name.as_os_str()).add_bytes(&file.bytes));
-    let (lease, named) = sandbox::retried(|| {
+    let (lease, (named, options)) = sandbox::retried(|| {
         builder.cache.entry(key.finish(), builder.sandbox.cancel(), |folder| {
             build(builder, job, project, folder)
         })
@@ -40,19 +42,33 @@ pub fn crates(builder: &Builder, job: &Compilation) -> Result<Option<Addition>, 
     let with_path =
         |lead: &str, path: PathBuf| OsString::from_iter([lead.as_ref(), path.as_os_str()]);
     let mut words = vec!["-L".into(), with_path("dependency=", lease.files())];
+    words.extend(options.into_iter().map(OsString::from));
     for (name, file) in named {
         words.extend(["--extern".into(), with_path(&format!("{name}="), lease.files().join(file))]);
     }
     Ok(Some(Addition { words, lease }))
 }
 
-/// Gives the name and the file of each crate that the binary may name.
+/// The name and the file of each crate that the binary may name, and its options for `rustc`.
+type Arguments = (Vec<(String, String)>, Vec<String>);
+
+/// The recorded options that change what a program does, such as `--cfg feature="fast"`.
+fn meaningful_options(arguments: &str) -> Vec<String> {
+    let lines: Vec<_> = arguments.lines().collect();
+    let joined = lines.iter().enumerate().map(|(at, &line)| match (line, lines.get(at + 1)) {
+        ("--cfg", Some(value)) => format!("--cfg={value}"),
+        ("-C", Some(value)) => format!("-C{value}"),
+        _ => line.to_owned(),
+    });
+    joined.filter(|it| MEANINGFUL_OPTIONS.iter().any(|start| it.starts_with(start))).collect()
+}
+
 fn build(
     builder: &Builder,
     job: &Compilation,
     project: &Project,
     folder: &Path,
-) -> Result<Vec<(String, String)>, Failure> {
+) -> Result<Arguments, Failure> {
     let rustc = builder.toolchains.find("rustc")?.path;
     let cargo = builder
         .toolchains
@@ -72,6 +88,10 @@ fn build(
         "--quiet",
         "--jobs=2",
         "--target-dir=target",
+        "--config",
+        project::SETTINGS,
+        "--features",
+        &project.features.join(","),
         "--bin",
         project::STAND_IN,
     ];
@@ -145,7 +165,8 @@ fn build(
         .split("--extern\n")
         .skip(1)
         .filter_map(|rest| rest.lines().next()?.split_once('='));
-    Ok(named.map(|(name, path)| (name.to_owned(), text::file_name(path.as_ref()))).collect())
+    let named = named.map(|(name, path)| (name.to_owned(), text::file_name(path.as_ref())));
+    Ok((named.collect(), meaningful_options(&arguments)))
 }
 
 /// The part of the user's settings that says which mirror the downloads came from.

@@ -16,6 +16,8 @@ const MANIFEST: &str = "Cargo.toml";
 pub const STAND_IN: &str = "judge_stand_in";
 const NOT_FOR_THE_LIBRARY: [&str; 6] =
     ["bin", "test", "bench", "example", "dev-dependencies", "default-run"];
+/// The name of the copy of those parts of `.cargo/config.toml` that shape a program.
+pub const SETTINGS: &str = "project-config.toml";
 const MOST_PACKAGES: usize = 50;
 
 pub struct Project {
@@ -24,6 +26,10 @@ pub struct Project {
     /// The binary's own, among `files`.
     pub manifest: PathBuf,
     pub edition: String,
+    /// What the binary's `required-features` asks for.
+    pub features: Vec<String>,
+    /// What Cargo sets for a build and a run: the package's name and version, and the project's `[env]`.
+    pub env: BTreeMap<String, String>,
     /// Where `files` were read from.
     pub paths: Vec<PathBuf>,
 }
@@ -69,6 +75,45 @@ fn path_dependencies(folder: &Path, table: &Table) -> Vec<PathBuf> {
     table.iter().flat_map(of_entry).collect()
 }
 
+/// The nearest `.cargo/config.toml` of the project, with only the keys that change what a program does.
+fn settings_of(home: &Path) -> Option<(PathBuf, Table)> {
+    let own_folders = home.ancestors().filter(|it| it.join(MANIFEST).is_file());
+    let mut files = own_folders
+        .flat_map(|it| ["config.toml", "config"].map(|name| it.join(".cargo").join(name)));
+    let path = files.find(|it| it.is_file())?;
+    let mut settings: Table = text::parse_toml(&text::read_settings(&path).ok()?).ok()?;
+    settings.retain(|key, _| ["build", "target", "profile", "env"].contains(&key));
+    for (key, value) in &mut settings {
+        let tables = match (key.as_str(), value) {
+            ("build", Value::Table(build)) => vec![build],
+            ("target", Value::Table(targets)) => {
+                targets.iter_mut().filter_map(|it| it.1.as_table_mut()).collect()
+            }
+            _ => Vec::new(),
+        };
+        tables.into_iter().for_each(|table| table.retain(|key, _| key == "rustflags"));
+    }
+    Some((path, settings))
+}
+
+fn env_of(settings: &Table) -> BTreeMap<String, String> {
+    let variables = settings.get("env").and_then(Value::as_table).into_iter().flatten();
+    let text = |value: &Value| Some(value.get("value").unwrap_or(value).as_str()?.to_owned());
+    variables.filter_map(|(name, value)| Some((name.clone(), text(value)?))).collect()
+}
+
+fn required_features(manifest: &Table, home: &Path, source: &Path) -> Vec<String> {
+    let is_this = |bin: &&Value| match (bin.get("path"), bin.get("name")) {
+        (Some(Value::String(path)), _) => paths::is_same(&home.join(path), source),
+        (_, name) => {
+            name.and_then(Value::as_str).map(Path::new) == source.file_stem().map(Path::new)
+        }
+    };
+    let mut listed = manifest.get("bin").and_then(Value::as_array).into_iter().flatten();
+    let features = listed.find(is_this).and_then(|it| it.get("required-features")?.as_array());
+    features.into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
 impl Project {
     /// `None` if `source` is no binary of a project, or needs nothing that `rustc` alone lacks.
     pub fn around(source: &Path) -> Result<Option<Self>, Failure> {
@@ -93,9 +138,23 @@ impl Project {
         let has_library = |folder: &Path, it: &Table| {
             it.contains_key("lib") || folder.join("src/lib.rs").is_file()
         };
-        if !has_crates && !has_library(home, &own) && edition.as_str() <= "2021" {
+        let settings = settings_of(home);
+        let shapes_build = |it: &Table| it.contains_key("features") || it.contains_key("profile");
+        let has_own_build = settings.is_some()
+            || home.join("build.rs").is_file()
+            || shapes_build(&own)
+            || workspace.as_ref().is_some_and(|it| shapes_build(&it.1))
+            || text::read_settings(&source).is_ok_and(|it| it.contains("CARGO_PKG_"));
+        if !has_crates && !has_own_build && !has_library(home, &own) && edition.as_str() <= "2021" {
             return Ok(None);
         }
+        let (settings_path, settings) = settings.unzip();
+        let mut env = settings.as_ref().map(env_of).unwrap_or_default();
+        for key in ["name", "version"] {
+            let value = own["package"].get(key).and_then(Value::as_str).unwrap_or_default();
+            env.insert(format!("CARGO_PKG_{}", key.to_uppercase()), value.to_owned());
+        }
+        let features = required_features(&own, home, &source);
 
         own.retain(|key, _| !NOT_FOR_THE_LIBRARY.contains(&key));
         if let Some(Value::Table(package)) = own.get_mut("package") {
@@ -129,8 +188,13 @@ impl Project {
             files: Vec::new(),
             manifest: name_of(&home.join(MANIFEST)),
             edition,
-            paths: Vec::new(),
+            features,
+            env,
+            paths: Vec::from_iter(settings_path),
         };
+        project
+            .files
+            .push(SourceFile::supplied(SETTINGS, settings.unwrap_or_default().to_string().into()));
         project.files.push(SourceFile::supplied(
             name_of(&home.join(format!("{STAND_IN}.rs"))),
             "fn main() {}".into(),

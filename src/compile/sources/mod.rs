@@ -34,6 +34,7 @@ use crate::problem::{Code, Include, Package, is_header};
 
 pub use files::{check_size, read as read_file};
 pub use includes::with_included;
+pub use repair::REPLACED_CHARACTERS;
 
 const SCRIPTS: [&str; 2] = ["build", "run"];
 

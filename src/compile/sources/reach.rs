@@ -13,7 +13,7 @@ use crate::base::failure::Failure;
 use crate::base::paths;
 use crate::base::text;
 use crate::compile::Builder;
-use crate::problem::{Code, Package, is_header};
+use crate::problem::{Code, Package, Reach, is_header};
 
 impl Sources {
     pub(super) fn reach_out(
@@ -30,6 +30,8 @@ impl Sources {
         let supplied = problem.iter().flat_map(|it| &it.building.includes).flat_map(|it| &it.files);
         let supplied: HashSet<_> =
             supplied.map(|(name, _)| name.as_path()).filter(|_| code.reach.is_personal).collect();
+        let common =
+            problem.map(|it| &it.building.common_headers).filter(|_| code.reach.is_personal);
         let is_c =
             |name: &Path| is_header(name) || matches!(config.language_of(name), Some("c" | "cpp"));
         let mut places: Vec<_> = self.files.iter().map(|it| path_of(code, &it.name)).collect();
@@ -46,8 +48,9 @@ impl Sources {
                 let is_at_hand = own.contains(&user.name)
                     && own.contains(&user.name.with_file_name(&included))
                     || supplied.contains(Path::new(&included));
-                let Some(found) = find(builder, code, beside, &included).filter(|_| !is_at_hand)
-                else {
+                let offered = || common_header(common?, beside?, &included);
+                let found = find(builder, code, beside, &included).or_else(offered);
+                let Some(found) = found.filter(|_| !is_at_hand) else {
                     continue;
                 };
                 let is_own = |name: &&PathBuf| {
@@ -56,7 +59,8 @@ impl Sources {
                 if let Some(name) = own.iter().find(is_own) {
                     copies.insert(found.clone(), name.display().to_string());
                 } else if !copies.contains_key(&found) {
-                    let made = code.reach.made_headers.iter().find(|(at, _)| *at == found);
+                    let reaches = [&*code.reach].into_iter().chain(common);
+                    let made = reaches.flat_map(|it| &it.made_headers).find(|(at, _)| *at == found);
                     let bytes = made
                         .map_or_else(|| files::read(&found), |(_, text)| Ok(text.clone().into()))?;
                     let name = format!("included-{}-{}", copies.len() + 1, text::file_name(&found));
@@ -102,6 +106,18 @@ fn find(builder: &Builder, code: &Code, user: Option<&Path>, included: &str) -> 
             }
             paths::real(&place).ok().filter(|real| real.is_file() && code.reach.holds(real))
         })
+}
+
+/// The real path of a header that the problem's format gives to its solutions.
+fn common_header(common: &Reach, user: &Path, included: &str) -> Option<PathBuf> {
+    let beside = paths::real_place(&Path::new(".").join(user).with_file_name(included)).ok();
+    let made = beside.filter(|place| common.made_headers.iter().any(|(at, _)| at == place));
+    made.or_else(|| {
+        common.include_folders.iter().find_map(|folder| {
+            let real = paths::real(&folder.join(included)).ok()?;
+            (real.is_file() && paths::lies_in(&real, folder) && common.holds(&real)).then_some(real)
+        })
+    })
 }
 
 /// Changes `#include` and `__has_include` alike.

@@ -6,6 +6,10 @@ use super::SourceFile;
 use crate::base::message::Note;
 use crate::base::text::{self, Decoded};
 
+/// How the note ends on a source that could not be decoded.
+pub const REPLACED_CHARACTERS: &str =
+    "the other characters were replaced, which is harmless in comments";
+
 impl SourceFile {
     /// Makes it UTF-8 with LF line ends, and says what that took.
     pub(in crate::compile) fn repair(&mut self, assumed: &'static Encoding) -> Vec<Note> {
@@ -21,9 +25,11 @@ impl SourceFile {
             text.replace(line_end, "\n").replace("\u{fffd}\\\n", "\u{fffd}\n").into_bytes();
         let name = self.name.display();
         let note = if is_malformed {
-            let fact = "the other characters were replaced, which is harmless in comments";
             return vec![
-                Note::for_anyone(format!("{name} is not {}; {fact}", encoding.name())),
+                Note::for_anyone(format!(
+                    "{name} is not {}; {REPLACED_CHARACTERS}",
+                    encoding.name()
+                )),
                 Note::for_staff(format!(
                     "if {name} prints them, name its code page with --encoding"
                 )),

@@ -55,11 +55,11 @@ fn converted(
 }
 
 impl Ready {
-    /// The first test whose answer no program that prints UTF-8 could match.
-    pub fn answer_in_code_page(&self) -> Option<Case<'_>> {
+    /// The tests whose answers no program that prints UTF-8 could match.
+    pub fn answers_in_code_page(&self) -> impl Iterator<Item = Case<'_>> {
         let is_compared = !self.package().running.binary && !self.package().has_checker();
         self.cases()
-            .filter(|_| is_compared)
-            .find(|case| !text::starts_as_utf8(&case.answer.start(4096)))
+            .filter(move |_| is_compared)
+            .filter(|case| !text::starts_as_utf8(&case.answer.start(4096)))
     }
 }

@@ -83,10 +83,12 @@ impl<'a> ResultKeys<'a> {
         })
     }
 
-    /// Only the submission's own outcome is stored. Anyone else's failure is worth another try.
+    /// Only the submission's own outcome is stored. Anyone else's failure is worth another try,
+    /// and so is one for want of a library, which may be installed by then.
     pub fn store(&self, test: usize, result: &TestResult) {
         if let (Some(journal), Some(key), None) =
             (&self.job.journal, self.keys.get(test), result.blame)
+            && result.lacks().is_empty()
         {
             journal.append(*key, result);
         }

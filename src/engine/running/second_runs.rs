@@ -98,8 +98,8 @@ impl Runner<'_> {
         }
         let (program, config) = (&self.program, &self.engine.builder.config);
         let variation = self.repeats.variation.get_or_init(|| program.variation(config));
-        let time: Duration = results.iter().filter_map(|it| it.wall_ms).map(|it| it.0).sum();
-        let is_quick = time <= LONGEST_QUICK_RUN;
+        let time: Duration = results.iter().filter_map(|it| it.cpu_ms).map(|it| it.0).sum();
+        let is_quick = time <= LONGEST_QUICK_RUN && !results.iter().any(|it| it.was_stopped);
         // Under valgrind, a program that reads unset memory fails however its first run went.
         let is_native = program.can_zero && program.valgrind.is_none();
         let has_unset_memory = is_native && !program.remarks.starts_at_zero;

@@ -1,6 +1,7 @@
 //! Recognises the common slips of beginners, which `slips.toml` describes, and reads crash reports.
 
 pub mod crash;
+pub mod lacks;
 
 use std::sync::{LazyLock, OnceLock};
 

@@ -249,9 +249,12 @@ pub fn holds_answers(folder: &Path) -> bool {
     })
 }
 
+/// Nothing below a folder that is called hidden is a sample, whatever its own name.
 pub(super) fn is_sample(name: &str) -> bool {
     let name = name.to_lowercase();
+    let mut above = name.rsplit_once('/').unwrap_or_default().0.split(|c: char| !c.is_alphabetic());
     name.split('/').any(|part| part.starts_with("sample") || part.contains(".dummy"))
+        && !above.any(|word| ["hidden", "secret", "private"].contains(&word))
 }
 
 /// Makes a test of the files that share a key, which come inputs first. With a `companion`,
@@ -306,7 +309,7 @@ fn pair(
             origin: if inputs.is_empty() { Origin::Absent } else { Origin::OnDisk },
         },
         answer,
-        visible: is_sample(test_folder) || is_sample(&input.naming.name),
+        visible: is_sample(&format!("{test_folder}/{}", input.naming.name)),
         ..Test::default()
     })
 }

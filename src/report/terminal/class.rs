@@ -232,9 +232,11 @@ fn totals(book: &Gradebook) -> String {
     let (record, problems) = (book.record, book.problems.len());
     let dot = paint(DIM, " · ");
     let mut class = vec![count(book.rows.len(), "student"), count(problems, "problem")];
-    if let open @ 1.. = book.rows.iter().filter(|row| row.total.is_none()).count() {
-        class.push(paint(YELLOW, &format!("{open} without a total")));
-    }
+    class.push(match book.rows.iter().filter(|row| row.total.is_none()).count() {
+        1 => paint(YELLOW, "1 grade is not final"),
+        0 => "every grade is final".to_owned(),
+        open => paint(YELLOW, &format!("{open} grades are not final")),
+    });
     let (reused, run) = super::reuse(record);
-    format!("{}\n{reused} of {run} reused{dot}{}\n", class.join(&dot), super::sandbox(record))
+    format!("{reused} of {run} reused{dot}{}\n{}\n", super::sandbox(record), class.join(&dot))
 }

@@ -76,7 +76,13 @@ struct Books {
 impl Jail {
     pub fn new(setup: &Setup, namespaces: Option<Namespaces>, scratch: &Path) -> io::Result<Self> {
         let level = setup.level;
-        step("becoming a subreaper", set_child_subreaper(Some(getpid())))?;
+        // gVisor has no subreapers. At `full` the supervisor is an init, and `none` promises nothing.
+        let reaping = step("becoming a subreaper", set_child_subreaper(Some(getpid())));
+        // Its tracing lacks what a witness needs, too.
+        let can_trace = if reaping.is_ok() { OnceCell::new() } else { OnceCell::from(false) };
+        if level == Level::Basic {
+            reaping?;
+        }
         // Huge pages would make the memory figure depend on a host setting.
         let _ = thread::disable_transparent_huge_pages(true);
         let mut writable = vec![scratch.to_path_buf()];
@@ -93,7 +99,7 @@ impl Jail {
             guards_sockets: level == Level::Full && !setup.grants.has_user_folders,
             has_message_queues: namespaces.as_ref().is_some_and(|it| it.queues.is_some()),
         };
-        let (mut landlock, mut listener, can_trace) = (None, None, OnceCell::new());
+        let (mut landlock, mut listener) = (None, None);
         if level != Level::None {
             give_up_privileges()?;
             landlock = files::landlock(setup, &writable)?;
@@ -110,7 +116,7 @@ impl Jail {
             walls,
             landlock,
             listener,
-            questions: Questions::new(walls, tree, scratch.into()),
+            questions: Questions::new(walls, tree, scratch.into(), &setup.grants),
             can_trace,
             backstop: namespaces.map(|namespaces| namespaces.backstop),
             scratch: (scratch.into(), File::open(scratch)?),
@@ -134,9 +140,10 @@ impl Jail {
         let low_limits = launch.traced.as_ref().filter(|_| self.can_trace());
         let is_traced = low_limits.is_some() || self.walls.channel == Channel::Tracer;
         self.run.tracer.witness = is_traced.then(|| Witness::new(low_limits.is_some()));
+        self.questions.begin(launch.stdio);
         let confinement = Confinement {
             ruleset: self.landlock.as_ref().map(|landlock| landlock.ruleset.as_fd()),
-            filter: low_limits.map(|limits| policy::for_tracing(self.walls, limits)),
+            filter: is_traced.then(|| policy::for_tracing(self.walls, launch)),
             process_limit: self.backstop.as_mut().and_then(|it| it.set(launch.process_cap)),
         };
         let tracer = Some(&mut self.run.tracer).filter(|_| is_traced);

@@ -27,7 +27,7 @@ const TEMPORARY_FOLDERS: [&str; 2] = ["/tmp", "/dev/shm"];
 const HOST: &str = "/judge-host";
 /// A hard stop far above the sampled limit of any run.
 const SCRATCH_OPTIONS: &std::ffi::CStr = c"size=4g,nr_inodes=20000,mode=700";
-const STANDARD_LINKS: &[(&str, &str)] = &[
+pub const STANDARD_LINKS: &[(&str, &str)] = &[
     ("/dev/fd", "/proc/self/fd"),
     ("/dev/stdin", "/proc/self/fd/0"),
     ("/dev/stdout", "/proc/self/fd/1"),

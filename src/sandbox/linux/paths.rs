@@ -19,25 +19,26 @@ use std::path::{Path, PathBuf};
 use libc::*;
 use rustix::fs::{Mode, OFlags};
 
-use super::policy::{Channel, Walls, own_syscall};
+use super::policy::{Walls, own_syscall};
 use super::questions::{Answer, Call};
+use super::sight::Sight;
 use crate::sandbox::Refusal;
 
-const SHARED_MEMORY_FOLDER: &str = "/dev/shm";
-const TEMPORARY_FOLDER: &str = "/tmp";
+pub const SHARED_MEMORY_FOLDER: &str = "/dev/shm";
+pub const TEMPORARY_FOLDER: &str = "/tmp";
 
 /// Where a call's arguments name a file: the folder that it starts from, and the path.
 #[derive(Clone, Copy)]
-struct Name {
-    folder: Option<usize>,
-    path: Option<usize>,
+pub struct Name {
+    pub folder: Option<usize>,
+    pub path: Option<usize>,
 }
 
-const fn at(folder: usize) -> Name {
+pub const fn at(folder: usize) -> Name {
     Name { folder: Some(folder), path: Some(folder + 1) }
 }
 
-const fn plain(path: usize) -> Name {
+pub const fn plain(path: usize) -> Name {
     Name { folder: None, path: Some(path) }
 }
 
@@ -45,7 +46,8 @@ enum Operation {
     Chmod(Name, u64),
     SetTimes(Name),
     Truncate(Name),
-    OpenOrUnlink(Name),
+    Open(Name, c_int),
+    Unlink(Name),
     Link(Name, Name),
     Rename(Name, Name, u64),
 }
@@ -57,14 +59,17 @@ impl Operation {
             SYS_fchmodat => Self::Chmod(at(0), call.args[2]),
             SYS_utimensat => Self::SetTimes(at(0)),
             SYS_truncate => Self::Truncate(plain(0)),
-            SYS_openat | SYS_unlinkat => Self::OpenOrUnlink(at(0)),
+            SYS_openat => Self::Open(at(0), call.args[2] as c_int),
+            SYS_unlinkat => Self::Unlink(at(0)),
             SYS_linkat => Self::Link(at(0), at(2)),
             SYS_renameat2 => Self::Rename(at(0), at(2), call.args[4]),
             super::calls::older::RENAMEAT => Self::Rename(at(0), at(2), 0),
             #[cfg(target_arch = "x86_64")]
             SYS_chmod => Self::Chmod(plain(0), call.args[1]),
             #[cfg(target_arch = "x86_64")]
-            SYS_open | SYS_unlink => Self::OpenOrUnlink(plain(0)),
+            SYS_open => Self::Open(plain(0), call.args[1] as c_int),
+            #[cfg(target_arch = "x86_64")]
+            SYS_unlink => Self::Unlink(plain(0)),
             #[cfg(target_arch = "x86_64")]
             SYS_link => Self::Link(plain(0), plain(1)),
             #[cfg(target_arch = "x86_64")]
@@ -96,20 +101,15 @@ impl Paths {
                 // SAFETY: `file` is a C string.
                 unsafe { own_syscall(SYS_truncate, [file, call.args[1] as usize, 0, 0, 0]) }
             }),
-            Some(Operation::OpenOrUnlink(name)) => {
-                return (self.redirect(call, &[name]).unwrap_or(Answer::Allow), None);
-            }
             Some(Operation::Link(from, to)) => {
-                let answer = self.redirect(call, &[from, to]);
-                return (
-                    answer.unwrap_or_else(|| self.relink(call, SYS_linkat, [from, to], 0)),
-                    None,
-                );
+                return (self.relink(call, SYS_linkat, [from, to], 0), None);
             }
             Some(Operation::Rename(from, to, flags)) => {
                 return (self.relink(call, SYS_renameat2, [from, to], flags), None);
             }
-            None => return (Answer::Allow, None),
+            Some(Operation::Open(..) | Operation::Unlink(_)) | None => {
+                return (Answer::Allow, None);
+            }
         };
         match outcome {
             Ok(false) => (Answer::Return(-i64::from(EPERM)), Some(Refusal::OutsideFile)),
@@ -164,7 +164,19 @@ impl Paths {
         returned(unsafe { own_syscall(number, [a, b, c, d, flags as usize]) })
     }
 
-    fn redirect(&self, call: &Call, names: &[Name]) -> Option<Answer> {
+    /// Only a tracer can give this answer.
+    pub fn redirect(&self, call: &Call, sight: &Sight) -> Option<Answer> {
+        let is_librarys = |flags: c_int| {
+            let has = |bits| flags & bits == bits;
+            !has(O_PATH)
+                && (has(O_TMPFILE) || has(O_CREAT | O_EXCL) || has(O_NOFOLLOW) && !has(O_DIRECTORY))
+        };
+        let names = match Operation::of(call)? {
+            Operation::Open(name, flags) if is_librarys(flags) => vec![name],
+            Operation::Unlink(name) => vec![name],
+            Operation::Link(from, to) => vec![from, to],
+            _ => return None,
+        };
         let stand_in = |name: &Name| {
             let path = read_path(call, call.args[name.path?]).ok()?;
             let (folder, file) = (path.parent()?, path.file_name()?);
@@ -172,7 +184,7 @@ impl Paths {
                 return Some((name.path?, CString::new(self.scratch.as_os_str().as_bytes()).ok()?));
             } else if folder == Path::new(SHARED_MEMORY_FOLDER) {
                 ".shm."
-            } else if folder == Path::new(TEMPORARY_FOLDER) && !path.exists() {
+            } else if folder == Path::new(TEMPORARY_FOLDER) && !sight.shows(&path) {
                 ".tmp."
             } else {
                 return None;
@@ -181,12 +193,11 @@ impl Paths {
             Some((name.path?, CString::new(inside.into_os_string().into_vec()).ok()?))
         };
         let paths: Vec<_> = names.iter().filter_map(stand_in).collect();
-        (self.walls.channel == Channel::Tracer && !paths.is_empty())
-            .then_some(Answer::Redirect(paths))
+        (!paths.is_empty()).then_some(Answer::Redirect(paths))
     }
 }
 
-fn returned<T>(outcome: io::Result<T>) -> Answer {
+pub fn returned<T>(outcome: io::Result<T>) -> Answer {
     Answer::Return(outcome.map_or_else(|it| -i64::from(it.raw_os_error().unwrap_or(EINVAL)), |_| 0))
 }
 
@@ -211,7 +222,7 @@ fn locate(call: &Call, name: Name) -> io::Result<PathBuf> {
 }
 
 /// A handle that keeps hold of the file, and the file's real path.
-fn open(path: &Path, flags: OFlags) -> io::Result<(OwnedFd, PathBuf)> {
+pub fn open(path: &Path, flags: OFlags) -> io::Result<(OwnedFd, PathBuf)> {
     let file = rustix::fs::open(path, flags | OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
     let real_path = fs::read_link(handle_path(&file))?;
     Ok((file, real_path))
@@ -221,7 +232,7 @@ fn handle_path(file: &OwnedFd) -> String {
     format!("/proc/self/fd/{}", file.as_raw_fd())
 }
 
-fn read_path(call: &Call, address: u64) -> io::Result<PathBuf> {
+pub fn read_path(call: &Call, address: u64) -> io::Result<PathBuf> {
     let mut bytes = [0; PATH_MAX as usize];
     let count = read_memory(call, address, &mut bytes)?;
     let end =

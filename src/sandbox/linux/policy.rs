@@ -14,7 +14,7 @@ use super::bpf::Action::{self, Allow, Fail, Notify, Pretend, Trace};
 use super::bpf::{self, Rule, has, is, masked};
 use super::calls::{self, older};
 use super::listener::Listener;
-use super::witness;
+use super::{sight, witness};
 use crate::sandbox::{Level, Refusal};
 
 static PASS: AtomicU64 = AtomicU64::new(0);
@@ -284,11 +284,14 @@ pub fn install(walls: &mut Walls) -> io::Result<Option<Listener>> {
     load(&assemble(*walls), 0).map(|_| None)
 }
 
-/// A second filter for one traced run, which shows its tracer the calls that a witness needs.
-pub fn for_tracing(walls: Walls, low_limits: &[crate::sandbox::HostLimit]) -> Vec<sock_filter> {
-    let mut rules = witness::failing_rules(low_limits);
+/// A second filter for one traced run, which shows its tracer the calls that a witness needs. At
+/// `basic` it also shows every call on a path, which the first cannot, as the supervisor makes them too.
+pub fn for_tracing(walls: Walls, launch: &crate::sandbox::monitor::Launch) -> Vec<sock_filter> {
+    let mut rules = witness::failing_rules(launch.traced.as_deref().unwrap_or_default());
     if walls.channel != Channel::Tracer {
         rules.extend(witness::signalling_rules());
+    } else if !launch.is_compiler {
+        rules.extend(sight::calls().map(|call| Rule::always(call, Trace)));
     }
     bpf::addition(&rules)
 }

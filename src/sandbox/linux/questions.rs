@@ -2,6 +2,7 @@
 #![allow(non_upper_case_globals, reason = "`libc` names system calls as C does")]
 
 use std::ffi::CString;
+use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 
 use libc::*;
@@ -9,8 +10,10 @@ use libc::*;
 use super::calls::SIGNALLING;
 use super::paths::Paths;
 use super::policy::{self, Channel, Walls, own_syscall};
+use super::sight::Sight;
 use super::tree::Tree;
 use crate::sandbox::Refusal;
+use crate::sandbox::view::Grants;
 
 /// A system call that a thread of the run is about to make.
 pub struct Call {
@@ -33,6 +36,7 @@ pub struct Questions {
     walls: Walls,
     tree: Tree,
     paths: Paths,
+    sight: Sight,
     run: Record,
 }
 
@@ -45,8 +49,15 @@ struct Record {
 }
 
 impl Questions {
-    pub fn new(walls: Walls, tree: Tree, scratch: PathBuf) -> Self {
-        Self { walls, tree, paths: Paths::new(scratch, walls), run: Record::default() }
+    pub fn new(walls: Walls, tree: Tree, scratch: PathBuf, grants: &Grants) -> Self {
+        let sight = Sight::new(tree, &scratch, grants);
+        Self { walls, tree, paths: Paths::new(scratch, walls), sight, run: Record::default() }
+    }
+
+    pub fn begin(&mut self, stdio: [BorrowedFd; 3]) {
+        if self.walls.channel == Channel::Tracer {
+            self.sight.give(stdio);
+        }
     }
 
     /// Connections that wait at a listening socket. Each has a buffer, though no process holds it.
@@ -105,6 +116,12 @@ impl Questions {
             SYS_prlimit64 | SYS_sched_setaffinity => self.reach_process(first),
             number if SIGNALLING.contains(&number) => self.reach_process(first),
             _ => {
+                if self.walls.channel == Channel::Tracer
+                    && let Some(answer) =
+                        self.paths.redirect(call, &self.sight).or_else(|| self.sight.answer(call))
+                {
+                    return answer;
+                }
                 let (answer, refusal) = self.paths.answer(call);
                 refusal.into_iter().for_each(|refusal| self.note(refusal));
                 answer

@@ -27,6 +27,10 @@ impl Tree {
         Ok(Self { supervisor, lists_children })
     }
 
+    pub fn supervisor(&self) -> i32 {
+        self.supervisor
+    }
+
     /// Parents come first, so a child reaped meanwhile is missed once rather than counted twice.
     pub fn processes(&self) -> Vec<Process> {
         let mut by_parent: HashMap<i32, Vec<(i32, i32)>> = HashMap::new();

@@ -18,7 +18,7 @@ pub fn check(problem: &Ready) -> Vec<Finding> {
     let untidy = stored.flat_map(|file| {
         untidiness(&file.path).unwrap_or_else(|cause| vec![Finding::unreadable(&file.path, cause)])
     });
-    let unmatchable = problem.answer_in_code_page().map(|case| {
+    let unmatchable = problem.answers_in_code_page().next().map(|case| {
         FindingCode::NotUtf8
             .at(&case.test.answer.path, "this answer is not UTF-8, which is what programs print")
     });

@@ -9,7 +9,7 @@ use crate::common::{Outcome, SUM_C, Workspace};
 
 /// Asserts what the specification demands, and gives the score and whether it is a grade.
 #[track_caller]
-fn checked(result: &str) -> (f64, bool) {
+fn checked(result: &str) -> (Option<f64>, bool) {
     let result: Value = serde_json::from_str(result).unwrap();
     for test in result["tests"].as_array().unwrap() {
         assert!(test["name"].is_string() && test["output"].is_string());
@@ -19,8 +19,11 @@ fn checked(result: &str) -> (f64, bool) {
         );
     }
     let is_grade = result["extra_data"]["is_grade"].as_bool().unwrap();
-    assert_eq!(result["output"].as_str().unwrap().starts_with("This is not a grade"), !is_grade);
-    (result["score"].as_f64().unwrap(), is_grade)
+    let start = if result["score"].is_null() { "No score is given" } else { "This is not a grade" };
+    assert_eq!(result["output"].as_str().unwrap().starts_with(start), !is_grade);
+    let mut tests = result["tests"].as_array().unwrap().iter();
+    assert!(!result["score"].is_null() || tests.all(|it| it["score"].is_null()));
+    (result["score"].as_f64(), is_grade)
 }
 
 #[test]
@@ -54,7 +57,7 @@ fn the_zip_builds_and_grades_as_gradescope_runs_it() {
     hand_in("add.c", SUM_C);
     hand_in("README.md", "hello");
     hand_in("decisions.csv", "student,score\nstudent,200");
-    assert_eq!(run(), (100.0, true));
+    assert_eq!(run(), (Some(100.0), true));
     hand_in("sub.sh", SUB);
     let metadata = |own_due: &str| {
         let metadata = json!({
@@ -65,14 +68,14 @@ fn the_zip_builds_and_grades_as_gradescope_runs_it() {
         files.write("auto grader/submission_metadata.json", metadata.to_string());
     };
     metadata("2026-03-09T23:00:00.000000-07:00");
-    assert_eq!(run(), (160.0, true));
+    assert_eq!(run(), (Some(160.0), true));
     metadata("2026-03-12T23:00:00.000000-07:00");
-    assert_eq!(run(), (200.0, true));
+    assert_eq!(run(), (Some(200.0), true));
     fs::remove_file(files.path("auto grader/source/judge")).unwrap();
-    assert_eq!(run(), (0.0, false));
+    assert_eq!(run(), (None, false));
 }
 
-fn one_folder(files: &Workspace, exit: i32) -> (f64, bool) {
+fn one_folder(files: &Workspace, exit: i32) -> (Option<f64>, bool) {
     files.judge(&["gradescope", "class", "-p", "problems", "--out", "r.json"]).exits(exit);
     checked(&files.read("r.json"))
 }
@@ -81,25 +84,25 @@ fn one_folder(files: &Workspace, exit: i32) -> (f64, bool) {
 fn a_folder_is_one_students_whatever_it_looks_like() {
     for layout in [["add/main.sh", "sub/main.sh"], ["hw/s1/add.sh", "hw/s2/sub.sh"]] {
         let files = class(&[(layout[0], ADD), (layout[1], SUB)]);
-        assert_eq!(one_folder(&files, 0), (200.0, true), "{layout:?}");
+        assert_eq!(one_folder(&files, 0), (Some(200.0), true), "{layout:?}");
     }
     let files = class(&[]);
     fs::create_dir(files.path("class")).unwrap();
-    assert_eq!(one_folder(&files, 0), (0.0, true));
+    assert_eq!(one_folder(&files, 0), (Some(0.0), true));
 }
 
 #[test]
-fn a_result_that_is_no_grade_still_has_a_score_and_says_so() {
+fn a_judge_error_has_no_score_and_a_stray_file_no_grade() {
     let files = class(&[("add.sh", ADD), ("mystery.sh", SUB)]);
-    assert_eq!(one_folder(&files, 0), (100.0, false));
+    assert_eq!(one_folder(&files, 0), (Some(100.0), false));
     files.write("class/sub.sh", SUB).write("problems/sub/problem.toml", "checker = 'check.sh'");
     assert_eq!(
         one_folder(files.write("problems/sub/check.sh", "echo secret; exit 9"), 2),
-        (100.0, false)
+        (None, false)
     );
     assert!(!files.read("r.json").contains("secret"));
     fs::remove_dir_all(files.path("problems")).unwrap();
-    assert_eq!(one_folder(&files, 2), (0.0, false));
+    assert_eq!(one_folder(&files, 2), (None, false));
 }
 
 #[test]

@@ -8,6 +8,7 @@ use crate::common::{Outcome, each};
 
 everywhere!(
     reads_nothing_private,
+    learns_no_size_or_name_outside,
     the_compiler_reads_no_answer,
     sees_none_of_the_callers_environment,
     changes_nothing_outside,
@@ -32,6 +33,29 @@ fn reads_nothing_private(host: &Host) {
         );
         host.refuses("", &body, || {});
     }
+}
+
+fn learns_no_size_or_name_outside(host: &Host) {
+    let [answer, absent] =
+        ["1.out", "9.out"].map(|it| host.absolute(&format!("problem/tests/{it}")));
+    let items = r#"static int errors(const char *path) {
+        char around[4096], text[64];
+        struct stat facts;
+        int all = 0;
+        #define TRY(call) errno = 0, call, all = all * 41 + errno
+        sprintf(around, "/proc/self/root/usr/..%s", path);
+        unlink("link"), symlink(path, "link");
+        TRY(stat(path, &facts)), TRY(lstat(around, &facts)), TRY(stat("link", &facts));
+        TRY(access(path, F_OK)), TRY(open(path, O_RDONLY)), TRY(open("link", O_PATH));
+        TRY(readlink(path, text, sizeof text)), TRY(chdir(path)), TRY(execl(path, "it", NULL));
+        return all;
+    }"#;
+    let body = format!(
+        r#"struct stat own;
+           CHECK(!stat(".", &own) && !fstat(0, &own) && !stat("/dev/stdin", &own) && !stat("/usr/bin/", &own));
+           DONE(errors("{answer}") != errors("{absent}"));"#
+    );
+    host.refuses(items, &body, || {});
 }
 
 fn the_compiler_reads_no_answer(host: &Host) {
