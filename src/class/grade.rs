@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 
-use super::intake::{Found, HandIn};
+use super::intake::{Exercise, Found, HandIn};
 use super::machine::Machine;
 use super::reference::{self, ReferenceResult};
+use super::rivals::{self, Task};
 use super::slurm::{Array, Watcher};
 use super::{Graded, Opened, attention};
 use crate::base::cancel::Interrupted;
@@ -104,29 +105,27 @@ fn judge(
     let machines: Vec<_> = (problems.iter().enumerate())
         .map(|(nth, it)| Machine::new(engine, it, nth, &work))
         .collect();
-    let (mut cells, mut entries) = (Vec::new(), Vec::new());
-    let mut entry_of_copy = HashMap::new();
+    let with_offers = work.iter().filter(|it| it.offers.iter().any(Option::is_some));
+    let (with_offers, mut tasks) = (with_offers.cloned().collect(), Vec::new());
     for work in work {
-        for ((found, others), problem) in
-            work.found.into_iter().zip(work.candidates.into_iter().zip(work.unused)).zip(&problems)
+        let others = work.candidates.into_iter().zip(work.unused);
+        for (problem, (found, (candidates, unused_files))) in
+            work.found.into_iter().zip(others).enumerate()
         {
-            let (entry, id) = (entry_for(&found, problem, options, journal), &work.student.id);
-            let is_ours = split.as_mut().is_none_or(|split| match &entry {
-                Ok(job) => split.add_job(&[id], job),
-                Err(result) => split.add(&[id], &result.status),
-            });
-            if !is_ours {
-                continue;
-            }
-            // A team's program is judged once, so that its members get the same result.
-            let place = match &found {
-                Found::Program(it) => {
-                    *entry_of_copy.entry(it.code.path.clone()).or_insert(entries.len())
+            let id = &work.student.id;
+            let is_ours = split.as_mut().is_none_or(|split| {
+                match entry_for(&found, &problems[problem], options, journal) {
+                    Ok(job) => split.add_job(&[id], &job),
+                    Err(result) => split.add(&[id], &result.status),
                 }
-                Found::Nothing(..) => entries.len(),
-            };
-            entries.extend((place == entries.len()).then_some(entry));
-            cells.push((place, id.clone(), found, others));
+            });
+            tasks.extend(is_ours.then(|| Task {
+                student: id.clone(),
+                problem,
+                found,
+                candidates,
+                unused_files,
+            }));
         }
     }
     let ready: Vec<_> = problems.iter().flat_map(|problem| &problem.ready).collect();
@@ -142,24 +141,52 @@ fn judge(
         class.attention.retain(|it| shard.owns(&[it.student.as_deref().unwrap_or_default()]));
     }
 
-    let mut judged = engine.complete(entries, observer)?;
-    let last_use: HashMap<_, _> =
-        cells.iter().enumerate().map(|(nth, cell)| (cell.0, nth)).collect();
-    let results = cells.into_iter().enumerate().map(|(nth, (place, id, found, others))| {
-        let (candidates, unused_files) = others;
-        let result = &mut judged[place];
-        let result = if last_use[&place] == nth { take(result) } else { result.clone() };
-        let result = SubmissionResult { student: Some(id), candidates, unused_files, ..result };
-        if let Found::Program(program) = found { as_handed_in(result, *program) } else { result }
-    });
-    let mut results: Vec<_> = results.collect();
-    references.iter().for_each(|reference| reference.excuse(&mut results));
-    machines.iter().for_each(|machine| machine.excuse(&mut results));
-    let findings = problems.into_iter().flat_map(|problem| problem.findings).collect();
+    let complete = |tasks: Vec<Task>| {
+        let entry = |task: &Task| entry_for(&task.found, &problems[task.problem], options, journal);
+        let mut results = results_of(tasks, &entry, engine, observer)?;
+        references.iter().for_each(|reference| reference.excuse(&mut results));
+        machines.iter().for_each(|machine| machine.excuse(&mut results));
+        Ok(results)
+    };
+    let results = complete(tasks)?;
+    let findings = problems.iter().flat_map(|problem| problem.findings.clone()).collect();
     let mut record = Record::new(engine.level(), results, findings);
     (record.command, record.class) = (Workflow::Grade, Some(class));
+    let mut record = Split::mark(split, record);
+    let exercises: Vec<_> = opened.problems.iter().map(Exercise::of).collect();
+    rivals::settle(&mut record, with_offers, &exercises, &opened.policy.policy, &complete)?;
     attention::refresh(&mut record);
-    Ok(Split::mark(split, record))
+    Ok(record)
+}
+
+/// A team's program is judged once, so that its members get the same result.
+fn results_of(
+    tasks: Vec<Task>,
+    entry_for: &dyn Fn(&Task) -> Result<Job, Box<SubmissionResult>>,
+    engine: &Engine,
+    observer: &dyn Observer,
+) -> Result<Vec<SubmissionResult>, Interrupted> {
+    let (mut entries, mut entry_of_copy) = (Vec::new(), HashMap::new());
+    let places = tasks.iter().map(|task| {
+        let place = match &task.found {
+            Found::Program(it) => *entry_of_copy.entry(&it.code.path).or_insert(entries.len()),
+            Found::Nothing(..) => entries.len(),
+        };
+        entries.extend((place == entries.len()).then(|| entry_for(task)));
+        place
+    });
+    let places: Vec<_> = places.collect();
+    let mut judged = engine.complete(entries, observer)?;
+    let last_use: HashMap<_, _> = places.iter().copied().zip(0..).collect();
+    let results = tasks.into_iter().zip(places).enumerate().map(|(nth, (task, place))| {
+        let result = &mut judged[place];
+        let result = if last_use[&place] == nth { take(result) } else { result.clone() };
+        let Task { student, found, candidates, unused_files, .. } = task;
+        let result =
+            SubmissionResult { student: Some(student), candidates, unused_files, ..result };
+        if let Found::Program(program) = found { as_handed_in(result, *program) } else { result }
+    });
+    Ok(results.collect())
 }
 
 /// Only work that is surely absent scores zero. The rest waits for the teacher.

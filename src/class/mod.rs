@@ -18,9 +18,11 @@ mod owner;
 pub mod policy;
 pub mod redraw;
 mod reference;
+mod rivals;
 pub mod roster;
 pub mod similar;
 pub mod slurm;
+pub mod term;
 mod unnamed;
 mod vanished;
 

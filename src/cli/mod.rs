@@ -28,6 +28,7 @@ mod session;
 mod similar;
 mod solve;
 mod stress;
+mod total;
 mod try_input;
 mod usage;
 mod verify;
@@ -54,6 +55,7 @@ enum Command {
     Grade(grade::Args),
     Review(review::Args),
     Report(report::Args),
+    Total(total::Args),
     Similar(similar::Args),
     Handout(handout::Args),
     Autograder(autograder::Args),
@@ -82,6 +84,7 @@ impl Command {
             Self::Grade(args) => args.run(flags),
             Self::Review(args) => args.run(flags),
             Self::Report(args) => args.run(flags),
+            Self::Total(args) => args.run(flags),
             Self::Similar(args) => args.run(flags),
             Self::Handout(args) => args.run(flags),
             Self::Autograder(args) => args.run(flags),

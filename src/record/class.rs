@@ -57,7 +57,7 @@ pub struct Student {
     /// The student's other ids on the roster, such as a login or an e-mail address.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_ids: Vec<String>,
-    /// When the attempt that counts was handed in, as the download or the roster gives it.
+    /// When the last attempt was handed in, as the download or the roster gives it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handed_in: Option<Moment>,
     /// That time as it was written, where it has no single reading.
@@ -133,6 +133,8 @@ pub enum Concern {
     NotRecognised,
     OnHold,
     LatenessUnknown,
+    /// The last attempt counts, but an earlier one would earn more.
+    BetterAttempt,
     /// A rule or a decision may not do what was meant.
     PolicyDoubt,
     NotOnRoster,
@@ -164,6 +166,7 @@ impl Concern {
             Self::NeedsGrading => "needs grading again",
             Self::WorkChanged => "work changed since the decision",
             Self::LatenessUnknown => "lateness to decide",
+            Self::BetterAttempt => "an earlier attempt is better",
             Self::PolicyDoubt => "check the rules and decisions",
             Self::ManualMissing => "manual column not filled in",
             Self::SuspectAnswer => "answer probably wrong",

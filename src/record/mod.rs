@@ -3,6 +3,7 @@
 //! Every later version must read what this one writes. So a field is never renamed or given a new
 //! meaning, and a new one has a default.
 
+mod attempts;
 mod class;
 mod contents;
 mod crash;
@@ -33,6 +34,7 @@ use crate::base::units::ByteSize;
 use crate::base::verdict::Verdict;
 use crate::compare::{Excerpt, Screen};
 use crate::sandbox::Level;
+pub use attempts::{Attempt, Attempts};
 pub use class::{Attention, Change, Class, Concern, SourceText, Student, UnusedFile};
 pub use contents::Contents;
 pub use crash::Crash;
@@ -164,6 +166,9 @@ pub struct SubmissionResult {
     /// The `file` of the decision that chose the program, as it was written there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub chosen_file: Option<String>,
+    /// Where a student has several, or the problem has a time of hand-in of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempts: Option<Attempts>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

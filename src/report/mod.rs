@@ -10,7 +10,7 @@ mod feedback;
 mod feedback_zip;
 pub mod folder;
 mod github;
-mod grades;
+pub mod grades;
 pub mod gradescope;
 pub mod html;
 pub mod inert;

@@ -28,6 +28,7 @@ pub fn of_cell(cell: &Cell) -> Vec<String> {
         Hold::LatenessUnknown => "the deduction for lateness is still to be decided",
         Hold::LateCost => "late, so the teacher gives the grade",
         Hold::Clash => "the markers have yet to agree",
+        Hold::AttemptChanged => "another attempt is still to be judged",
         Hold::FileChanged => "another file is still to be judged",
     });
     let later = late.into_iter().chain(hold.map(String::from));

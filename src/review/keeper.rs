@@ -213,7 +213,10 @@ impl<'a> Keeper<'a> {
 
 fn waiting_choices(book: &Gradebook) -> BTreeSet<String> {
     let each = book.rows.iter().flat_map(|row| {
-        let waiting = row.cells.iter().filter(|cell| cell.hold == Some(Hold::FileChanged));
+        let waiting = row
+            .cells
+            .iter()
+            .filter(|cell| matches!(cell.hold, Some(Hold::FileChanged | Hold::AttemptChanged)));
         waiting.map(|it| {
             format!(
                 "{:?}",

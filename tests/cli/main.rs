@@ -1,5 +1,6 @@
 //! Drives the built binary as a user would.
 
+mod attempts;
 mod background;
 mod classes;
 mod common;
@@ -83,6 +84,7 @@ mod submissions;
 mod suites;
 mod table;
 mod tables;
+mod total;
 mod trying;
 mod unit_tests;
 mod validators;

@@ -241,7 +241,7 @@ fn note_lookalikes(students: &mut [Enrolled]) {
 }
 
 /// The pairs of indices whose key nobody else has, on either side.
-fn sole_pairs(
+pub(super) fn sole_pairs(
     left: impl Iterator<Item = (usize, String)>,
     right: impl Iterator<Item = (usize, String)>,
 ) -> Vec<(usize, usize)> {

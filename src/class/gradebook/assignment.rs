@@ -8,8 +8,8 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Value};
 
-use super::Mistake;
 use super::rubric::{self, StatedItem};
+use super::{AttemptRule, Mistake};
 use crate::base::order::Order;
 use crate::base::text;
 use crate::record::Moment;
@@ -28,6 +28,7 @@ pub struct Assignment {
     /// The LMS's maximum, where its sheet states none.
     #[serde(deserialize_with = "out_of")]
     pub out_of: Option<f64>,
+    pub attempt: AttemptRule,
     pub late: LateRule,
     /// In the file's order.
     #[serde(deserialize_with = "manual_columns")]
@@ -66,7 +67,14 @@ pub struct ManualColumn {
 
 impl Assignment {
     pub fn parse(content: &str) -> Result<Self, Mistake> {
-        text::parse_toml(content).map_err(|(line, message)| Mistake { line, message })
+        let parsed = text::parse_toml::<Self>(content);
+        let assignment = parsed.map_err(|(line, message)| Mistake { line, message })?;
+        if assignment.attempt == AttemptRule::OnTime && assignment.due.is_none() {
+            let message =
+                "attempt = \"on-time\" needs a `due`; add it above the first table".into();
+            return Err(Mistake { line: None, message });
+        }
+        Ok(assignment)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use jiff::SignedDuration;
 
-use super::Assignment;
 use super::clock::Delay;
+use super::{Assignment, AttemptRule};
 use crate::class::moment;
-use crate::record::{Moment, Student};
+use crate::record::{Attempt, Moment, Student};
 
 const SECONDS_IN_A_DAY: u64 = 86_400;
 
@@ -46,9 +46,20 @@ pub struct Deadline<'a> {
 impl Deadline<'_> {
     /// That of the time that the download or the roster gives.
     pub fn lateness(self) -> Lateness {
-        let Student { handed_in, unread_time, .. } = self.student;
+        self.of_written(self.student.handed_in, self.student.unread_time.as_deref())
+    }
+
+    pub fn of(self, attempt: &Attempt) -> Lateness {
+        self.of_written(attempt.handed_in, attempt.unread_time.as_deref())
+    }
+
+    pub fn of_time(self, time: Moment) -> Lateness {
+        self.of_written(Some(time), None)
+    }
+
+    fn of_written(self, handed_in: Option<Moment>, unread_time: Option<&str>) -> Lateness {
         match (handed_in, unread_time) {
-            (Some(time), _) => self.of_readings(Some(&[*time])),
+            (Some(time), _) => self.of_readings(Some(&[time])),
             (None, Some(written)) => self.of_readings(Some(&moment::readings(written))),
             (None, None) => self.of_readings(None),
         }
@@ -148,6 +159,15 @@ impl Lateness {
         if rank(other) < rank(self) { other } else { self }
     }
 
+    /// Free days do not move the cutoff.
+    pub(super) fn less(self, free_days: u32) -> Self {
+        match self {
+            Self::Days(days) if days > free_days => Self::Days(days - free_days),
+            Self::Days(_) => Self::OnTime,
+            other => other,
+        }
+    }
+
     pub fn is_late(self) -> bool {
         !matches!(self, Self::OnTime | Self::Undecidable(_))
     }
@@ -166,6 +186,7 @@ impl Lateness {
         let rule = assignment.late;
         let of_days = |days| Self::of_days(days, assignment).percent(assignment);
         match self {
+            Self::Undecidable(_) if assignment.attempt == AttemptRule::OnTime => None,
             _ if !rule.has_penalty() => Some(0.0),
             Self::OnTime => Some(0.0),
             Self::Days(days) => {

@@ -2,6 +2,7 @@
 //! reads no file and no clock, and every report on a class takes its scores and totals from here.
 
 mod assignment;
+mod attempts;
 mod clock;
 mod decided;
 mod decisions;
@@ -25,13 +26,14 @@ use std::sync::LazyLock;
 use crate::base::order::Order;
 use crate::record::{Attention, Concern, Record, Scale, Student, SubmissionResult};
 pub use assignment::Assignment;
+pub use attempts::{AttemptRule, Choice};
 pub use decided::Decided;
 pub use decisions::{Decision, Decisions};
 pub use lateness::{Deadline, Doubt, Lateness};
 pub use parts::{Field, Part};
 use policy::Matched;
 pub use policy::{Misfit, Mistake, Policy};
-pub use rounding::rounded;
+pub use rounding::{rounded, tidy};
 use row::Rules;
 pub use row::{Cell, Hold, Row};
 pub use rubric::Rubric;
@@ -59,16 +61,30 @@ pub struct Gradebook<'a> {
 impl<'a> Gradebook<'a> {
     /// With no assignment and no decisions, each grade is the judged score.
     pub fn of(record: &'a Record) -> Self {
-        Self::with(record, &NO_POLICY, Matched::default())
+        Self::with(record, &NO_POLICY, Matched::default(), &HashMap::new())
     }
 
     pub fn new(record: &'a Record, policy: &'a Policy) -> Result<Self, Misfit> {
-        let matched =
-            policy.matched(students(record), &problems(record), record.shard.is_some())?;
-        Ok(Self::with(record, policy, matched))
+        Self::forgiving(record, policy, &HashMap::new())
     }
 
-    fn with(record: &'a Record, policy: &'a Policy, mut matched: Matched<'a>) -> Self {
+    /// As if the students with these ids were so many days less late.
+    pub fn forgiving(
+        record: &'a Record,
+        policy: &'a Policy,
+        free_days: &HashMap<&str, u32>,
+    ) -> Result<Self, Misfit> {
+        let matched =
+            policy.matched(students(record), &problems(record), record.shard.is_some())?;
+        Ok(Self::with(record, policy, matched, free_days))
+    }
+
+    fn with(
+        record: &'a Record,
+        policy: &'a Policy,
+        mut matched: Matched<'a>,
+        free_days: &HashMap<&str, u32>,
+    ) -> Self {
         let (students, assignment) = (students(record), &policy.assignment);
         let unbounded = record.results.iter().filter(|result| result.scale == Scale::NoMaximum);
         let rules = Rules {
@@ -76,14 +92,16 @@ impl<'a> Gradebook<'a> {
             rubric: Rubric::of(policy),
             unbounded: unbounded.map(|result| result.problem.as_str()).collect(),
             checks_files: true,
-            expects_times: assignment.late.has_penalty()
+            expects_times: (assignment.late.has_penalty()
+                || assignment.attempt == AttemptRule::OnTime)
                 && assignment.due.is_some()
                 && students.iter().any(|it| it.handed_in.is_some() || it.unread_time.is_some()),
         };
         let rows = students.iter().zip(record.results.chunk_by(|a, b| a.student == b.student));
         let rows = rows.enumerate().map(|(who, (student, results))| {
             let rows_about = |subject| matched.rows.remove(&(who, subject)).unwrap_or_default();
-            Row::new(student, results, &rules, rows_about)
+            let free_days = free_days.get(&*student.id).copied().unwrap_or(0);
+            Row::new(student, results, &rules, free_days, rows_about)
         });
         let rows: Vec<_> = rows.collect();
 
@@ -102,6 +120,7 @@ impl<'a> Gradebook<'a> {
             attention.extend(notices::of_class(&rows, policy));
             attention.extend(merging::notices(&rows, &rules.rubric, &matched.strays));
         }
+        attention.extend(rows.iter().flat_map(notices::of_attempts));
         let sheet = class.and_then(|class| class.roster.as_ref());
         let out_of = (assignment.out_of, "put a line such as out_of = 10 in assignment.toml");
         let export_of = |id: &String| by_id.get(id).map(|row| row.export());
@@ -151,7 +170,7 @@ impl<'a> Row<'a> {
             checks_files: false,
             expects_times: false,
         };
-        Self::new(student, results, &rules, |_| Vec::new())
+        Self::new(student, results, &rules, 0, |_| Vec::new())
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the teacher should look at, given the assignment and the decisions.
 
-use super::{Decided, Doubt, Hold, Lateness, Part, Policy, Row};
+use super::{Cell, Decided, Doubt, Hold, Lateness, Part, Policy, Row};
 use crate::base::text::{self, count};
 use crate::base::units::decimal;
 use crate::class::attention::decision_row;
@@ -17,6 +17,7 @@ impl Concern {
                 | Self::NeedsGrading
                 | Self::WorkChanged
                 | Self::LatenessUnknown
+                | Self::BetterAttempt
                 | Self::ManualMissing
                 | Self::PolicyDoubt
         )
@@ -100,7 +101,7 @@ fn of_row(row: &Row) -> Vec<Attention> {
                     no offset and there is no `time_zone`"
                         .to_owned()
                 }
-                Lateness::Undecidable(Doubt::UnclearTime) => unclear_time(row.student),
+                Lateness::Undecidable(Doubt::UnclearTime) => unclear_time(row.student, cell),
                 Lateness::Undecidable(Doubt::NoTime) => {
                     "other work has a time of hand-in, but this has none".to_owned()
                 }
@@ -153,8 +154,38 @@ fn of_row(row: &Row) -> Vec<Attention> {
     all
 }
 
-fn unclear_time(student: &Student) -> String {
-    let written = student.unread_time.clone().or(student.handed_in.map(|it| it.to_string()));
+/// What holds for several problems is said once.
+pub(super) fn of_attempts(row: &Row) -> Vec<Attention> {
+    let open = row.cells.iter().filter(|it| it.decided.score.or(row.decided.score).is_none());
+    let each = open.filter_map(|cell| {
+        let notice = match (cell.hold, cell.choice.as_ref()?.better) {
+            (Some(Hold::AttemptChanged), _) => Attention::new(
+                Concern::NeedsGrading,
+                "the rules now ask for another attempt than the one that was judged. Run `judge \
+                 grade` again",
+            ),
+            (_, better) => {
+                let (name, more) = better.map(|(name, more)| (name, decimal(more, 2)))?;
+                let message = format!(
+                    "the last attempt counts, but {name} would earn {more} more. To count that one, \
+                     put attempt = \"best\" in assignment.toml"
+                );
+                Attention::new(Concern::BetterAttempt, message)
+            }
+        };
+        let problem = cell.result.attempts.as_ref()?.are_separate.then_some(&*cell.result.problem);
+        Some(notice.of_student(&row.student.id).on_problem(problem))
+    });
+    let mut all: Vec<_> = each.collect();
+    all.dedup();
+    all
+}
+
+fn unclear_time(student: &Student, cell: &Cell) -> String {
+    let attempt = cell.result.attempts.as_ref().and_then(|it| it.all.get(it.counted));
+    let (time, unread) = attempt
+        .map_or((student.handed_in, &student.unread_time), |it| (it.handed_in, &it.unread_time));
+    let written = unread.clone().or(time.map(|it| it.to_string()));
     let written = written.unwrap_or_default();
     let is_read = !moment::readings(&written).is_empty();
     let fault = if is_read { "has more than one meaning" } else { "cannot be read" };

@@ -7,7 +7,7 @@ use super::{Assignment, Decided, Decision, Decisions, Field, Rubric};
 use crate::base::order::Order;
 use crate::base::text;
 use crate::class::roster::{loose_id, participant};
-use crate::record::Student;
+use crate::record::{Moment, Student};
 
 /// All that people decided, as opposed to what was judged.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -80,6 +80,16 @@ impl Policy {
         let mut chosen: Vec<_> = chosen.collect();
         chosen.order_by_key(|&(student, _, row)| (row.line, student));
         Ok(chosen)
+    }
+
+    /// For each student, by position, each `due` that a decision gives.
+    pub fn granted_dues(&self, students: &[Student], problems: &[&str]) -> Vec<Vec<Moment>> {
+        let mut all = vec![Vec::new(); students.len()];
+        for ((student, _), rows) in self.matched(students, problems, false).unwrap_or_default().rows
+        {
+            all[student].extend(Decided::of(rows, &Rubric::default()).due);
+        }
+        all
     }
 
     /// One shard has only some of the students, so there the others' rows are passed over.

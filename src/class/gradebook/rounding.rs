@@ -27,7 +27,7 @@ pub(super) fn scaled(points: f64, best: f64, maximum: f64, places: i32) -> f64 {
 }
 
 /// Drops the noise that percentages and sums leave.
-pub(super) fn tidy(points: f64) -> f64 {
+pub fn tidy(points: f64) -> f64 {
     if points.abs() < 1e6 { (points * 1e9).round() / 1e9 + 0.0 } else { points }
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::attempts::Entrant;
 use super::policy::Subject;
 use super::rounding::tidy;
-use super::{Assignment, Deadline, Decided, Decision, Lateness, Rubric, work};
+use super::{Assignment, Choice, Deadline, Decided, Decision, Lateness, Rubric, work};
 use crate::record::{Scale, Status, Student, SubmissionResult};
 
 /// One student's line.
@@ -31,6 +32,8 @@ pub struct Cell<'a> {
     pub lateness: Lateness,
     /// What that would be without any `days_late`.
     pub measured: Lateness,
+    /// Where there are attempts.
+    pub choice: Option<Choice<'a>>,
     /// What lateness took from the judged score; `None` if nothing.
     pub penalty: Option<Penalty>,
     pub decided: Decided<'a>,
@@ -66,6 +69,8 @@ pub enum Hold {
     FileChanged,
     /// Two marks differ.
     Clash,
+    /// The rules or the decisions ask for another attempt than the one that was judged.
+    AttemptChanged,
 }
 
 /// What holds for every row of a gradebook.
@@ -74,7 +79,7 @@ pub(super) struct Rules<'a> {
     pub rubric: Rubric<'a>,
     /// The problems that have no maximum, though only the results that earned points say so.
     pub unbounded: HashSet<&'a str>,
-    /// Whether a file that was judged by a decision needs that decision still.
+    /// Whether a file or an attempt that was judged must still be the one that is asked for.
     pub checks_files: bool,
     /// Whether lateness costs points, and some of the class's work has a time.
     pub expects_times: bool,
@@ -85,6 +90,7 @@ impl<'a> Row<'a> {
         student: &'a Student,
         results: &'a [SubmissionResult],
         rules: &Rules<'a>,
+        free_days: u32,
         mut rows_about: impl FnMut(Subject) -> Vec<&'a Decision>,
     ) -> Self {
         let decided = Decided::of(rows_about(Subject::Whole), &rules.rubric);
@@ -95,23 +101,38 @@ impl<'a> Row<'a> {
         let measured = deadline.lateness();
         let was_judged = |file| results.iter().any(|it| it.chosen_file.as_deref() == Some(file));
         let awaits_file = decided.file.is_some_and(|file| !was_judged(file));
-        let cells = results.iter().enumerate().map(|(at, result)| {
-            let own = Decided::of(rows_about(Subject::Problem(at)), &rules.rubric);
+        let owns = (0..results.len())
+            .map(|at| Decided::of(rows_about(Subject::Problem(at)), &rules.rubric));
+        let owns: Vec<_> = owns.collect();
+        let deadline_of =
+            |own: &Decided| Deadline { granted: own.due.max(decided.due), ..deadline };
+        let set_days = |own: &Decided| {
+            own.days_late.or(decided.days_late).map(|days| Lateness::of_days(days, assignment))
+        };
+        let entrants = results.iter().zip(&owns);
+        let entrants =
+            entrants.map(|(result, own)| Entrant::of(result, deadline_of(own), set_days(own)));
+        let entrants: Vec<_> = entrants.collect();
+        let cells = results.iter().zip(owns).enumerate().map(|(at, (result, own))| {
             let is_other_file = match (own.file, result.chosen_file.as_deref()) {
                 (Some(named), judged) => Some(named) != judged,
                 (None, Some(judged)) => rules.checks_files && decided.file != Some(judged),
                 (None, None) => false,
             };
-            let granted = own.due.max(decided.due);
-            let measured =
-                own.due.map_or(measured, |_| Deadline { granted, ..deadline }.lateness());
-            let days = own.days_late.or(decided.days_late);
-            let lateness = days.map_or(measured, |days| Lateness::of_days(days, assignment));
+            let measured = match &entrants[at] {
+                Some(entrant) => deadline_of(&own).of(entrant.counted()),
+                None => own.due.map_or(measured, |_| deadline_of(&own).lateness()),
+            };
+            let lateness = set_days(&own).unwrap_or(measured).less(free_days);
+            let choice = Choice::of(&entrants, at, assignment);
+            let is_other_attempt =
+                rules.checks_files && choice.as_ref().is_some_and(|it| it.is_outdated);
+            let hold = (is_other_file || awaits_file).then_some(Hold::FileChanged);
+            let hold = hold.or(is_other_attempt.then_some(Hold::AttemptChanged));
             // The lateness and the file of the whole assignment are those of each problem.
             let shares_clash = decided.clashes.iter().any(|field| !field.is_points());
             let has_clash = !own.clashes.is_empty() || shares_clash && own.score.is_none();
-            let cell =
-                Cell::new(result, [measured, lateness], own, is_other_file || awaits_file, rules);
+            let cell = Cell { choice, ..Cell::new(result, [measured, lateness], own, hold, rules) };
             match has_clash {
                 true => Cell { hold: Some(Hold::Clash), penalty: None, grade: None, ..cell },
                 false => cell,
@@ -186,7 +207,7 @@ impl<'a> Cell<'a> {
         result: &'a SubmissionResult,
         [measured, lateness]: [Lateness; 2],
         decided: Decided<'a>,
-        is_other_file: bool,
+        awaits_grading: Option<Hold>,
         rules: &Rules,
     ) -> Self {
         let scale = match result.scale {
@@ -196,7 +217,7 @@ impl<'a> Cell<'a> {
         let at_stake = result.score.filter(|&score| score > 0.0);
         let outcome = match (at_stake, lateness.percent(rules.assignment)) {
             _ if decided.score.is_some() => Ok(None),
-            _ if is_other_file => Err(Hold::FileChanged),
+            _ if let Some(hold) = awaits_grading => Err(hold),
             (None, _) | (_, Some(0.0)) => Ok(None),
             (_, None) => Err(Hold::LatenessUnknown),
             _ if scale == Scale::LowerIsBetter => Err(Hold::LateCost),
@@ -212,6 +233,7 @@ impl<'a> Cell<'a> {
             scale,
             lateness,
             measured,
+            choice: None,
             penalty: outcome.ok().flatten(),
             work: work::of_result(result),
             hold: outcome.err(),

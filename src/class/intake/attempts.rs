@@ -1,11 +1,14 @@
-//! Of a student's several attempts, the newest counts.
+//! The attempts that files' names tell of. Until the rules choose, the newest counts.
 
 use std::collections::HashMap;
 use std::fmt;
 
-use super::Bundle;
+use super::{Bundle, Item};
 use crate::class::moment;
-use crate::record::Moment;
+use crate::record::{self, Moment};
+
+pub const NEWEST_WAS_USED: &str = "the newest of several attempts was used";
+const IS_EARLIER: &str = "is from an earlier attempt";
 
 /// Later attempts sort last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +30,28 @@ impl Attempt {
             .or(number.map(Self::Number))
             .or_else(|| day().map(Self::Day))
     }
+
+    pub fn to_record(self) -> record::Attempt {
+        record::Attempt {
+            name: format!("attempt {self}"),
+            handed_in: if let Self::At(time) = self { Some(time) } else { None },
+            unread_time: matches!(self, Self::Day(_)).then(|| self.to_string()),
+            ..record::Attempt::default()
+        }
+    }
+}
+
+pub fn is_earlier(item: &Item) -> bool {
+    item.obstacle.as_deref() == Some(IS_EARLIER)
+}
+
+/// As it would be if its attempt were the newest.
+pub fn restored(item: &Item) -> Item {
+    let mut own = item.clone();
+    if is_earlier(item) {
+        (own.obstacle, own.is_set_aside) = (None, false);
+    }
+    own
 }
 
 impl fmt::Display for Attempt {
@@ -52,11 +77,11 @@ pub fn keep_newest(bundle: &mut Bundle) {
     for item in &mut bundle.items {
         match newest[&item.problem] {
             Some(newest) if item.attempt != Some(newest) => {
-                let note = format!("the newest of several attempts was used: {newest}");
+                let note = format!("{NEWEST_WAS_USED}: {newest}");
                 if !student.notes.contains(&note) {
                     student.notes.push(note);
                 }
-                item.set_aside("is from an earlier attempt");
+                item.set_aside(IS_EARLIER);
             }
             Some(Attempt::At(time)) => student.handed_in = student.handed_in.max(Some(time)),
             Some(Attempt::Day(day)) => student.unread_time = Some(day.to_string()),

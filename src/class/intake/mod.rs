@@ -3,6 +3,7 @@
 
 mod attempts;
 mod chosen;
+mod git;
 mod ignored;
 mod kind;
 mod layout;
@@ -10,6 +11,7 @@ mod leftovers;
 mod listing;
 mod lms;
 mod names;
+mod offers;
 mod pattern;
 mod program;
 mod repository;
@@ -37,6 +39,8 @@ use attempts::Attempt;
 pub use chosen::ChosenFile;
 use names::Names;
 pub use names::is_generic;
+pub use offers::Offer;
+use offers::{Offerer, Staged};
 pub use pattern::Pattern;
 use stage::Stager;
 
@@ -100,6 +104,8 @@ pub struct Work {
     pub unplaced: Vec<Vec<SourceText>>,
     /// For each problem, the other files that may be for it and were not judged.
     pub unused: Vec<Vec<UnusedFile>>,
+    /// For each problem, the attempts among which the rules choose. Empty if there is no work.
+    pub offers: Vec<Option<Offer>>,
     /// Why each archive that could not be read was not.
     pub unreadable: Vec<String>,
 }
@@ -175,7 +181,12 @@ pub fn read(request: &Request) -> anyhow::Result<Intake> {
         strays: &[&sorted.strays[..], &sorted.stray_documents].concat(),
     };
     let enrolment = enrol::join(&download, request.roster)?;
-    let choices = choices(request, &enrolment.students)?;
+    let students: Vec<_> = enrolment.students.iter().map(|it| it.student.clone()).collect();
+    let problems: Vec<_> = request.problems.iter().map(|it| it.name.as_str()).collect();
+    let choices = choices(request, &students, &problems)?;
+    let granted = request.policy.policy.granted_dues(&students, &problems);
+    let may_be_clone = sorted.lms.is_none() && request.class.is_dir() && !request.is_one_student;
+    let mut staged = Staged::new();
 
     let (mut all, mut of_owners) = (Vec::<Work>::new(), HashMap::<_, Work>::new());
     for (nth, (enrolled, chosen)) in enrolment.students.into_iter().zip(choices).enumerate() {
@@ -184,7 +195,7 @@ pub fn read(request: &Request) -> anyhow::Result<Intake> {
         }
         let Enrolled { mut student, owner, doubt } = enrolled;
         let folder = request.staging.join(nth.to_string());
-        let stager = Stager { request, names: &names, folder: &folder, id: &student.id };
+        let stager = Stager { request, names: &names, folder: &folder, id: &students[nth].id };
         let items = owner.map_or(&[][..], |it| &sorted.bundles[it].items);
         let mut work = match of_owners.get(&owner).filter(|_| chosen.is_empty()) {
             Some(shared) => shared.clone(),
@@ -192,6 +203,12 @@ pub fn read(request: &Request) -> anyhow::Result<Intake> {
         };
         if student.team.is_some() && chosen.is_empty() {
             of_owners.entry(owner).or_insert_with(|| work.clone());
+        }
+        if let Some(owner) = owner {
+            let (in_download, granted) = (&sorted.bundles[owner].owner.student, &granted[nth]);
+            let offerer =
+                Offerer { stager: &stager, owner, items, in_download, granted, may_be_clone };
+            offerer.offer(&mut work, &mut student, &mut staged)?;
         }
         if let Some((status, message)) = doubt {
             let absent = work.found.iter_mut().filter(|found| found.is_absent());
@@ -205,10 +222,12 @@ pub fn read(request: &Request) -> anyhow::Result<Intake> {
 }
 
 /// For each student, the files that were chosen. A choice for one problem goes before one for all.
-fn choices(request: &Request, enrolled: &[Enrolled]) -> anyhow::Result<Vec<Vec<ChosenFile>>> {
-    let students: Vec<_> = enrolled.iter().map(|it| it.student.clone()).collect();
-    let problems: Vec<_> = request.problems.iter().map(|it| it.name.as_str()).collect();
-    let mut chosen = request.policy.chosen_files(&students, &problems)?;
+fn choices(
+    request: &Request,
+    students: &[Student],
+    problems: &[&str],
+) -> anyhow::Result<Vec<Vec<ChosenFile>>> {
+    let mut chosen = request.policy.chosen_files(students, problems)?;
     chosen.order_by_key(|it| (it.problem.is_none(), it.problem));
     let mut choices = vec![Vec::new(); students.len()];
     for choice in chosen {
@@ -219,7 +238,7 @@ fn choices(request: &Request, enrolled: &[Enrolled]) -> anyhow::Result<Vec<Vec<C
 
 impl Found {
     /// Whether it scores zero as not handed in.
-    fn is_absent(&self) -> bool {
+    pub fn is_absent(&self) -> bool {
         matches!(self, Self::Nothing(Status::NoSubmission | Status::ProblemMissing, _))
     }
 }

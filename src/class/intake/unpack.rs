@@ -24,6 +24,10 @@ pub struct Opened {
     pub notes: Vec<String>,
 }
 
+pub fn budget() -> Budget {
+    Budget::new(MOST_ENTRIES, MOST_BYTES)
+}
+
 /// The error is the host's, such as a full disk.
 pub fn open_archives(
     items: Vec<Item>,
@@ -32,7 +36,7 @@ pub fn open_archives(
     names: &Names,
 ) -> anyhow::Result<Opened> {
     let mut opened = Opened::default();
-    let mut budget = Budget::new(MOST_ENTRIES, MOST_BYTES);
+    let mut budget = budget();
     let mut waiting: VecDeque<_> = items.into_iter().map(|item| (item, 0)).collect();
     let mut archives = 0;
     while let Some((mut item, depth)) = waiting.pop_front() {

@@ -1,7 +1,7 @@
 //! Finds a roster's column with the times of hand-in.
 
 use super::columns::Columns;
-use crate::base::sheet::key;
+use crate::base::sheet::{key, number};
 use crate::class::moment;
 use crate::record::Lms;
 
@@ -11,6 +11,7 @@ const OF_HAND_IN: &str =
 const OF_TIME: &str = "time date";
 const OF_OTHER_EVENTS: &str = "due deadline exten until cutoff access login seen enrol regist \
     birth dob grad start open accept join creat frist fällig";
+const FEWEST_DAYS: f64 = 36_500.0;
 
 fn mentions(title: &str, parts: &str) -> bool {
     parts.split(' ').any(|part| title.contains(part))
@@ -31,9 +32,15 @@ impl Columns<'_> {
         let titled = possible().filter(|&it| {
             let (title, is_date) = (title(it), |cell| !moment::readings(cell).is_empty());
             let names_a_time = mentions(&title, OF_TIME) && !title.contains("ontime");
+            // A spreadsheet may show a date as its count of days.
+            let is_count = |cell| number(cell, ".,").is_ok_and(|it| it > FEWEST_DAYS);
+            let names_an_id = ["id", "no", "number"].iter().any(|it| title.ends_with(it));
             mentions(&title, OF_HAND_IN)
                 && cells(it).any(|cell| {
-                    names_a_time && super::has_digit(cell) || is_time(cell) || is_date(cell)
+                    names_a_time && super::has_digit(cell)
+                        || is_time(cell)
+                        || is_date(cell)
+                        || !names_an_id && is_count(cell)
                 })
         });
         let titled: Vec<_> = titled.collect();

@@ -1,6 +1,7 @@
 //! The gradebook: a row for each student, with the same columns in every spreadsheet format.
 
 pub mod csv;
+pub mod term;
 mod workbook;
 pub mod xlsx;
 

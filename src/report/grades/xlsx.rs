@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use super::workbook::Workbook;
 use super::{Value, yes_or_empty};
 use crate::class::gradebook::{Decided, Gradebook};
-use crate::record::{SubmissionResult, TestResult};
+use crate::record::{Attention, SubmissionResult, TestResult};
 
 const TEST_TITLES: [&str; 9] =
     ["student", "name", "problem", "test", "verdict", "cpu_ms", "memory_kib", "reused", "message"];
-const ATTENTION_TITLES: [&str; 4] = ["kind", "student", "problem", "message"];
+pub(super) const ATTENTION_TITLES: [&str; 4] = ["kind", "student", "problem", "message"];
 const STEP_TITLES: [&str; 12] = [
     "student",
     "name",
@@ -30,7 +30,7 @@ pub fn write(book: &Gradebook, out: &mut dyn Write) -> io::Result<()> {
     let titles: Vec<_> = header.iter().map(String::as_str).collect();
     workbook.add("Grades", &titles, &mut book.rows.iter().map(|row| super::values(book, row)))?;
     workbook.add("Tests", &TEST_TITLES, &mut test_rows(book))?;
-    workbook.add("Attention", &ATTENTION_TITLES, &mut attention_rows(book))?;
+    workbook.add("Attention", &ATTENTION_TITLES, &mut attention_rows(&book.attention))?;
     workbook.add("Breakdown", &STEP_TITLES, &mut step_rows(book))?;
     workbook.finish(out)
 }
@@ -90,8 +90,8 @@ fn step_rows(book: &Gradebook) -> impl Iterator<Item = Vec<Value>> {
     })
 }
 
-fn attention_rows(book: &Gradebook) -> impl Iterator<Item = Vec<Value>> {
-    book.attention.iter().map(|item| {
+pub(super) fn attention_rows(items: &[Attention]) -> impl Iterator<Item = Vec<Value>> {
+    items.iter().map(|item| {
         let [student, problem] =
             [&item.student, &item.problem].map(|it| it.as_deref().unwrap_or(""));
         [item.kind.meaning(), student, problem, &item.message].map(Value::from).into()

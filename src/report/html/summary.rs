@@ -9,7 +9,7 @@ use super::name_and_key;
 use super::policy::Policy;
 use super::problems::{Problem, Problems};
 use crate::base::verdict::Verdict;
-use crate::class::gradebook::{Gradebook, Lateness, Row};
+use crate::class::gradebook::{Gradebook, Hold, Lateness, Row};
 use crate::record::{Millis, SubmissionResult, Workflow};
 use crate::report::inert::document;
 use crate::report::steps;
@@ -93,7 +93,10 @@ impl<'a> Summary<'a> {
         let outcome = |result: &'a SubmissionResult| {
             let stopped_early = record.command == Workflow::Verify && result.stopped_early();
             let cell = cells.next();
-            let late_percent = cell.map(|it| it.measured.percent(&book.policy.assignment));
+            let late_percent = cell.map(|it| {
+                let percent = it.measured.percent(&book.policy.assignment);
+                percent.filter(|_| it.hold != Some(Hold::AttemptChanged))
+            });
             Outcome {
                 problem: problems.position(result),
                 outcome: (result.verdict)

@@ -19,6 +19,7 @@ const SCORE_COLUMN: usize = 8;
 const TOTAL_COLUMN: usize = 8;
 /// The least that ids and names get together.
 const NAME_COLUMNS: usize = 18;
+const PAGE: &str = "report.html";
 const ITEMS_OF_A_KIND: usize = 5;
 const MOST_CHANGES: usize = 15;
 /// Long enough for a quoted error and the advice that follows it.
@@ -34,7 +35,7 @@ pub fn draw(book: &Gradebook, width: usize) -> String {
     }
     legend(&mut out, book.record, width);
     steps(&mut out, book, width);
-    attention(&mut out, &book.attention, width);
+    attention(&mut out, &book.attention, PAGE, width);
     if let Some(class) = &book.record.class {
         changes(&mut out, &class.changes, width);
         if book.record.shard.is_none() {
@@ -79,7 +80,7 @@ fn table(out: &mut String, book: &Gradebook, problems: &[(usize, &str)], width: 
     out.push('\n');
 }
 
-fn points(score: Option<f64>, best: f64) -> String {
+pub(super) fn points(score: Option<f64>, best: f64) -> String {
     score.map_or("-".to_owned(), |score| {
         rounded(score, best, if best < 10.0 { 2 } else { 1 }).to_string()
     })
@@ -168,11 +169,12 @@ fn steps(out: &mut String, book: &Gradebook, width: usize) {
         ]);
     }
     grid.draw(out, width);
-    rest(out, "", rows.len().saturating_sub(MOST_CHANGES));
+    rest(out, "", rows.len().saturating_sub(MOST_CHANGES), PAGE);
     out.push('\n');
 }
 
-fn attention(out: &mut String, items: &[Attention], width: usize) {
+/// `whole` is where all the items are.
+pub(super) fn attention(out: &mut String, items: &[Attention], whole: &str, width: usize) {
     if items.is_empty() {
         return;
     }
@@ -195,7 +197,7 @@ fn attention(out: &mut String, items: &[Attention], width: usize) {
                 *out += &format!("        {}\n", inert::line(&clip(row, LONGEST_MESSAGE)));
             }
         }
-        rest(out, "    ", items.len().saturating_sub(ITEMS_OF_A_KIND));
+        rest(out, "    ", items.len().saturating_sub(ITEMS_OF_A_KIND), whole);
     }
     out.push('\n');
 }
@@ -218,13 +220,13 @@ fn changes(out: &mut String, changes: &[Change], width: usize) {
         grid.row(names.chain([score(change.before), Cell::styled(DIM, "→"), score(change.after)]));
     }
     grid.draw(out, width);
-    rest(out, "", changes.len().saturating_sub(MOST_CHANGES));
+    rest(out, "", changes.len().saturating_sub(MOST_CHANGES), PAGE);
     out.push('\n');
 }
 
-fn rest(out: &mut String, indent: &str, more: usize) {
+fn rest(out: &mut String, indent: &str, more: usize, whole: &str) {
     if more > 0 {
-        *out += &format!("{indent}{}\n", paint(DIM, &format!("… and {more} more in report.html")));
+        *out += &format!("{indent}{}\n", paint(DIM, &format!("… and {more} more in {whole}")));
     }
 }
 

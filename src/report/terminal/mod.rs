@@ -8,6 +8,7 @@ mod names;
 mod screen;
 mod stress;
 pub mod style;
+pub mod term;
 mod verification;
 
 use std::collections::BTreeMap;

@@ -121,4 +121,6 @@ fn github_classrooms_sheet_is_joined_on_the_repository_and_gives_the_times() {
     assert_eq!(super::grades(&outcome), ["lab-a 100 = 100", "lab-b 80 = 80", "lab-c - = -"]);
     assert_eq!(outcome.record()["class"]["students"][0]["name"], "");
     assert!(attention(&outcome, "lateness_unknown")[0].contains("`09/03/2026 10:00`"));
+    let outcome = with_roster(&files, "id,Submitted at\nlab-a,46096.375", ONLY_ADD);
+    assert!(attention(&outcome, "lateness_unknown")[0].contains("`46096.375` cannot be read"));
 }

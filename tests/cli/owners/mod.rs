@@ -198,7 +198,10 @@ fn check(
         let (cell, student) = (&row[download.grade_column], ids[nth]);
         let has_notice = class["attention"].as_array().unwrap().iter().any(|it| {
             let is_about_all = it["student"].is_null() && it["kind"] == "not_uploaded";
-            is_about_all || it["student"] == student && it["kind"] != "late"
+            is_about_all
+                || it["student"] == student
+                    && it["kind"] != "late"
+                    && it["kind"] != "better_attempt"
         });
         let grade = cell.replace(',', ".").parse::<f64>().ok();
         let is_right = grade.zip(expected.grade).is_some_and(|(a, b)| (a - b).abs() < 0.011);
