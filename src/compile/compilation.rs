@@ -76,6 +76,9 @@ impl Compilation {
             None => own_scripts(builder, &sources),
         };
         let extras = Extras::apply(purpose, code, &mut sources, &mut language, &builder.config)?;
+        if let Some(problem) = purpose.problem {
+            java::add_libraries(problem, &mut sources, &mut language)?;
+        }
         let tools: Vec<_> = language
             .programs()
             .map(|name| builder.toolchains.find(name))
@@ -134,7 +137,16 @@ impl Compilation {
                 let hints =
                     hints::for_compile_error(&output, &self.sources, &builder.config).into_iter();
                 let hints = hints.map(|hint| Note { text: renamed(hint.text), ..hint }).collect();
-                Err(Failure::submission(Message { hints, ..renamed(output).into() }))
+                let message = Message { hints, ..renamed(output).into() };
+                // A mutant that does not compile must not pass for one that the tests have caught.
+                let may_be_partial = self.sources.is_library && !self.extras.is_mutant;
+                let salvaged = || if may_be_partial { self.salvaged(builder) } else { Ok(None) };
+                let Some(lease) = sandbox::retried(salvaged)? else {
+                    return Err(Failure::submission(message));
+                };
+                let uncompiled = message.for_students().or(Some(message.to_string()));
+                let remarks = Remarks { uncompiled, ..Remarks::default() };
+                self.into_program(builder, lease, "", remarks)
             }
         }
     }

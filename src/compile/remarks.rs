@@ -49,6 +49,9 @@ pub struct Remarks {
     /// Its `main` returns nothing, as C allows, so its exit status is left to chance.
     #[serde(default)]
     pub lacks_status: bool,
+    /// The compiler's complaint, if it was built without the parts that do not compile.
+    #[serde(default)]
+    pub uncompiled: Option<String>,
     /// The memory that it takes before it starts, which is mostly its global arrays.
     pub static_size: ByteSize,
 }

@@ -21,6 +21,9 @@ pub fn notes(
         let hints = diagnosis::in_text(Origin::Warning, warning).into_iter().map(|it| it.text);
         notes.push([warning.clone()].into_iter().chain(hints).collect::<Vec<_>>().join("\n"));
     }
+    notes.extend(remarks.uncompiled.iter().map(|complaint| {
+        format!("part of it does not compile, which fails the tests that need that part:\n{complaint}")
+    }));
     if remarks.is_zeroed {
         notes.push(
             "it was built with unset variables at zero, so that it gets the same score every time"

@@ -60,7 +60,7 @@ pub use shell_line::{ShellLine, commands_in, paths_in};
 pub use source_rules::{ExitStatus, Make, SourceRules};
 pub use stand_ins::StandIns;
 pub use test::{Claim, Constraints, Derivation, Origin, SelfTest, Test, TestFile, TestPattern};
-pub use unit_tests::{JavaFile, LeftOut, Listed, UnitFile, UnitTest, UnitTests};
+pub use unit_tests::{JAVA_LIBRARIES, JavaFile, LeftOut, Listed, UnitFile, UnitTest, UnitTests};
 pub use unit_tests::{NODE_LIBRARIES, is_javascript_settings};
 pub use unit_tests::{PYTHON_LIBRARIES, python_libraries_in, python_library};
 pub use unit_tests::{framework_included_by, framework_owning, is_native, prints_results};

@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use walkdir::WalkDir;
 
+use super::class_file::ClassFile;
 use crate::base::archive;
 use crate::base::units::ByteSize;
 
@@ -59,75 +60,15 @@ fn mains_in_jar(jar: &Path) -> Vec<MainClass> {
     classes.iter().filter_map(|bytes| class_with_main(bytes)).collect()
 }
 
-/// Reads a class file (The Java Virtual Machine Specification, chapter 4), if it has a `main`.
 fn class_with_main(bytes: &[u8]) -> Option<MainClass> {
-    let mut reader = Reader(bytes.get(8..)?);
-    let mut pool: Vec<&[u8]> = vec![&[]];
-    let pool_size = usize::from(reader.number()?);
-    while pool.len() < pool_size {
-        let tag = reader.take(1)?[0];
-        let length = match tag {
-            1 => usize::from(reader.number()?),
-            7 | 8 | 16 | 19 | 20 => 2,
-            15 => 3,
-            5 | 6 => 8,
-            _ => 4,
-        };
-        pool.push(reader.take(length)?);
-        if matches!(tag, 5 | 6) {
-            pool.push(&[]);
-        }
-    }
-    let constant = |index: u16| pool.get(usize::from(index)).copied();
-    reader.take(2)?;
-    let name = constant(Reader(constant(reader.number()?)?).number()?)?;
-    reader.take(2)?;
-    let interfaces = usize::from(reader.number()?);
-    reader.take(2 * interfaces)?;
-    let mut found = None;
-    for _fields_then_methods in 0..2 {
-        for _ in 0..reader.number()? {
-            let (flags, member, signature) = (reader.number()?, reader.number()?, reader.number()?);
-            let takes_arguments = constant(signature)? == b"([Ljava/lang/String;)V";
-            if constant(member)? == b"main" && (takes_arguments || constant(signature)? == b"()V") {
-                found = found.max(Some(takes_arguments && flags & STATIC != 0));
-            }
-            for _ in 0..reader.number()? {
-                reader.attribute()?;
-            }
-        }
-    }
-    let mut source_file = None;
-    for _ in 0..reader.number()? {
-        let (attribute, mut value) = reader.attribute()?;
-        if constant(attribute)? == b"SourceFile" {
-            source_file = Some(String::from_utf8_lossy(constant(value.number()?)?).into_owned());
-        }
-    }
-    Some(MainClass {
-        name: String::from_utf8_lossy(name).replace('/', "."),
-        is_static: found?,
-        source_file,
-    })
-}
-
-struct Reader<'a>(&'a [u8]);
-
-impl<'a> Reader<'a> {
-    fn take(&mut self, count: usize) -> Option<&'a [u8]> {
-        self.0.split_off(..count)
-    }
-
-    /// Its name's index among the constants, and its value.
-    fn attribute(&mut self) -> Option<(u16, Self)> {
-        let name = self.number()?;
-        let length = usize::from(self.number()?) << 16 | usize::from(self.number()?);
-        Some((name, Self(self.take(length)?)))
-    }
-
-    fn number(&mut self) -> Option<u16> {
-        Some(u16::from_be_bytes(self.take(2)?.try_into().ok()?))
-    }
+    let class = ClassFile::read(bytes)?;
+    let mains = class.methods.iter().filter(|it| class.constant(it.name) == b"main");
+    let kinds = mains.filter_map(|it| match class.constant(it.signature) {
+        b"([Ljava/lang/String;)V" => Some(it.flags & STATIC != 0),
+        b"()V" => Some(false),
+        _ => None,
+    });
+    Some(MainClass { is_static: kinds.max()?, name: class.name()?, source_file: class.source_file() })
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::parallel::lock;
 use crate::base::units::ByteSize;
 use crate::compile::compilation::{Compilation, as_argument, compiler_limits, keep_products};
@@ -47,13 +48,13 @@ struct Pipes {
 impl WarmCompilers {
     /// Tells whether it compiled the program into `folder`.
     pub fn compile(&self, builder: &Builder, job: &Compilation, folder: &Path) -> io::Result<bool> {
-        let (language, config, key) = (&job.language, &builder.config, job.toolchain_key.finish());
+        let (language, config) = (&job.language, &builder.config);
         let is_usual = language.jvm
             && !language.has_own_compile
             && job.extras.make.is_none()
             && config.compile_time_limit.0 >= LEAST_TIME_LIMIT
             && config.compile_memory_limit.0 >= LEAST_MEMORY_LIMIT
-            && job.sources.files.iter().map(|file| file.bytes.len()).sum::<usize>()
+            && job.sources.compiled().map(|file| file.bytes.len()).sum::<usize>()
                 <= LARGEST_SOURCES;
         let Some(request) =
             request(job).filter(|_| is_usual && !self.does_not_start.load(Ordering::Relaxed))
@@ -65,6 +66,11 @@ impl WarmCompilers {
         {
             return Ok(false);
         }
+        // Options come with each request, so one serves the students' code and the tests alike.
+        let stamps: Vec<_> = job.tools.iter().map(|it| &it.stamp).collect();
+        let key = Fingerprint::new(Subject::Toolchain)
+            .add(&(compilers_jvm(job), stamps, &language.env))
+            .finish();
         let idle = lock(&self.idle).extract_if(.., |it| it.0 == key).next();
         let warm = idle.map(|(_, parked, pipes)| (builder.sandbox.resume(parked), pipes));
         let Some((mut slot, mut pipes)) = warm.or_else(|| start(builder, job)) else {
@@ -93,26 +99,29 @@ impl WarmCompilers {
     }
 }
 
+/// The compiler's own JVM, which need not be the one on the PATH, with its options.
+pub(super) fn compilers_jvm(job: &Compilation) -> Option<Vec<String>> {
+    let java = job.tools.first()?.path.canonicalize().ok()?.with_file_name("java");
+    let options = job.language.compile.0.iter().filter_map(|word| word.strip_prefix("-J"));
+    Some([java.to_str()?].into_iter().chain(options).map(str::to_owned).collect())
+}
+
+pub(super) fn compiler_options(job: &Compilation) -> impl Iterator<Item = &String> {
+    let words = job.language.compile.0.iter().skip(1);
+    words.filter(|it| !it.starts_with("-J") && *it != "{sources}")
+}
+
 /// `None` if a name cannot be put on a line.
 fn request(job: &Compilation) -> Option<String> {
-    let options = job
-        .language
-        .compile
-        .0
-        .iter()
-        .skip(1)
-        .filter(|it| !it.starts_with("-J") && *it != "{sources}");
+    let options = compiler_options(job);
     let names = job.sources.compiled().map(|file| as_argument(&file.name).into_string().ok());
     let words: Vec<_> = options.cloned().map(Some).chain(names).collect::<Option<_>>()?;
     Some(words.join("\0")).filter(|it| !it.contains(['\n', '\r'])).map(|it| it + "\n")
 }
 
 fn start<'a>(builder: &'a Builder, job: &Compilation) -> Option<(Slot<'a>, Pipes)> {
-    // The compiler's own JVM, which need not be the one on the PATH.
-    let java = job.tools.first()?.path.canonicalize().ok()?.with_file_name("java");
-    let options = job.language.compile.0.iter().filter_map(|word| word.strip_prefix("-J"));
-    let words =
-        [java.into()].into_iter().chain(options.chain(["-Xmx768m", SOURCE_NAME]).map(Into::into));
+    let words = compilers_jvm(job)?.into_iter().chain(["-Xmx768m".into(), SOURCE_NAME.into()]);
+    let words = words.map(Into::into);
     let program =
         Program::new(&builder.sandbox, words.collect(), &job.language.env, &job.tools, &[]);
     let limits = Limits { cpu: LIFETIME, wall: LIFETIME, ..compiler_limits(builder) };

@@ -259,7 +259,7 @@ impl Builder {
         Ok(Program::new(&self.sandbox, words, &job.language.env, &job.tools, readable))
     }
 
-    fn library(&self, language: &str, files: Vec<SourceFile>) -> Result<Compilation, Failure> {
+    pub(super) fn library(&self, language: &str, files: Vec<SourceFile>) -> Result<Compilation, Failure> {
         let language = Some(language.to_owned());
         Compilation::new(
             self,
@@ -276,12 +276,12 @@ impl Builder {
     }
 }
 
-fn source_file(name: impl Into<PathBuf>, bytes: Vec<u8>) -> SourceFile {
+pub(super) fn source_file(name: impl Into<PathBuf>, bytes: Vec<u8>) -> SourceFile {
     SourceFile { name: name.into(), bytes, part: Part::Source, is_supplied: true }
 }
 
 /// The files of one kind below `folder`, named as if that were `new_folder`.
-fn files_in(folder: &Path, extension: &str, new_folder: &str) -> io::Result<Files> {
+pub(super) fn files_in(folder: &Path, extension: &str, new_folder: &str) -> io::Result<Files> {
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry.map_err(io::Error::other)?.into_path();

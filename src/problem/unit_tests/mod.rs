@@ -20,7 +20,7 @@ use crate::base::text;
 use crate::base::units::ByteSize;
 use crate::language::config::{Config, Framework};
 use crate::language::lexer::{Kind, Outline, Token, tokens};
-pub use java::JavaFile;
+pub use java::{JAVA_LIBRARIES, JavaFile};
 pub use javascript::{NODE_LIBRARIES, is_javascript_settings};
 pub use listed::{LeftOut, Listed};
 pub use native::{framework_included_by, framework_owning, is_native, prints_results};

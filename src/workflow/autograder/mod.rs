@@ -63,6 +63,8 @@ impl Autograder<'_> {
         needs::pack_node_libraries(self.problems, folder)?;
         let of_frameworks = frameworks.iter().map(|it| &self.config.frameworks[it].package);
         packages.extend(of_frameworks.flatten().map(String::as_str));
+        let for_java = self.problems.iter().flat_map(|it| it.unit_tests.java_libraries());
+        packages.extend(for_java.map(|it| it.package));
         let libraries = needs::for_pip(self.problems, &copied, folder);
         packages.extend((!libraries.is_empty()).then_some(PIP_PACKAGE));
         let libraries = shlex::try_join(libraries.iter().map(String::as_str))?;

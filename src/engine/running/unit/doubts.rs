@@ -37,6 +37,9 @@ impl<'a> Peers<'a> {
         };
         let failure = Failure::problem(outcome.message.clone());
         if let Some(module) = &outcome.lacks_module {
+            if package.unit_tests.language() == Some("java") {
+                return super::java_names::teachers_slip(package, module, &is_handed_in, failure);
+            }
             let top = |name: &str| name.split('.').next().unwrap_or_default().to_owned();
             let is_students = top(module) == top(&package.unit_tests.module)
                 || python_library(module).is_none() && is_handed_in(&top(module));

@@ -5,6 +5,7 @@
 
 mod doubts;
 mod driver;
+mod java_names;
 mod leftovers;
 mod listing;
 mod process;

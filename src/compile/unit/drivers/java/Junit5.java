@@ -1,19 +1,27 @@
 package judge;
 
+import java.io.IOException;
+import java.io.StringReader;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.engine.JupiterTestEngine;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
@@ -37,6 +45,8 @@ final class Junit5 extends Driver {
         .addTestEngines(new JupiterTestEngine())
         .build());
 
+    private final Map<String, String> settings = new HashMap<>();
+
     /** Loads most of JUnit before the clock starts. */
     static class WarmUp {
         @Test
@@ -48,7 +58,9 @@ final class Junit5 extends Driver {
     static class WarmUpCases {
         @ParameterizedTest
         @CsvSource("1, one")
-        void takes(int number, String word) {}
+        void takes(int number, String word) {
+            Assertions.assertEquals(1, number);
+        }
     }
 
     @Override
@@ -56,37 +68,46 @@ final class Junit5 extends Driver {
         for (var method : methodsOf(discover()).entrySet()) {
             List<TestIdentifier> namesakes = method.getValue();
             UniqueId id = namesakes.get(0).getUniqueIdObject();
+            var marks = List.of(elementOf(namesakes.get(0)).getAnnotations());
             if (namesakes.stream().allMatch(it -> isDisabled(it))) {
-                listed(method.getKey(), true);
+                listed(method.getKey(), true, marks);
             } else if (namesakes.size() == 1 && id.getLastSegment().getType().equals(TEMPLATE)) {
                 for (int number = 1, count = countCases(id); number <= count; number++) {
-                    listed(method.getKey() + "[" + number + "]", false);
+                    listed(method.getKey() + "[" + number + "]", false, marks);
                 }
             } else {
-                listed(method.getKey(), false);
+                listed(method.getKey(), false, marks);
             }
         }
     }
 
     @Override
-    void run() {
-        Map<String, List<TestIdentifier>> methods = methodsOf(discover());
+    void run() throws IOException {
+        TestPlan plan = discover();
+        Map<String, List<TestIdentifier>> methods = methodsOf(plan);
+        refuseUnlisted(methods.keySet());
+        Map<String, List<String>> wantedOf = new HashMap<>();
+        wanted.forEach(it -> wantedOf.computeIfAbsent(methodOf(it), key -> new ArrayList<>()).add(it));
         Map<UniqueId, String> chosen = new LinkedHashMap<>();
-        methods.forEach((method, namesakes) -> {
-            for (String name : wanted) {
-                String[] parts = name.split("[\\[\\]]");
-                for (TestIdentifier test : parts[0].equals(method) ? namesakes : List.<TestIdentifier>of()) {
-                    UniqueId id = test.getUniqueIdObject();
-                    chosen.put(parts.length > 1 ? id.append(CASE, "#" + parts[1]) : id, name);
+        boolean isWhole = true, hasCases = false;
+        for (var method : methods.entrySet()) {
+            List<String> names = wantedOf.getOrDefault(method.getKey(), List.of());
+            isWhole &= names.equals(List.of(method.getKey()));
+            for (TestIdentifier test : method.getValue()) {
+                UniqueId id = test.getUniqueIdObject();
+                hasCases |= id.getLastSegment().getType().equals(TEMPLATE);
+                for (String name : names) {
+                    String number = name.substring(method.getKey().length()).replace("[", "#").replace("]", "");
+                    chosen.put(number.isEmpty() ? id : id.append(CASE, number), name);
                 }
             }
-        });
-        for (Class<?> warmUp : List.of(WarmUp.class, WarmUpCases.class)) {
-            launcher.execute(request(List.of(DiscoverySelectors.selectClass(warmUp))));
         }
-        List<DiscoverySelector> selectors = new ArrayList<>();
-        chosen.keySet().forEach(id -> selectors.add(DiscoverySelectors.selectUniqueId(id)));
-        TestPlan plan = launcher.discover(request(selectors));
+        launcher.execute(request(List.of(DiscoverySelectors.selectClass(hasCases ? WarmUpCases.class : WarmUp.class))));
+        if (!isWhole) {
+            List<DiscoverySelector> selectors = new ArrayList<>();
+            chosen.keySet().forEach(id -> selectors.add(DiscoverySelectors.selectUniqueId(id)));
+            plan = launcher.discover(request(selectors));
+        }
         send("loaded");
         launcher.execute(plan, new TestExecutionListener() {
             private String running;
@@ -102,8 +123,11 @@ final class Junit5 extends Driver {
 
             @Override
             public void executionSkipped(TestIdentifier test, String reason) {
-                skipped(reason);
-                endBelow(test);
+                // Within a class that is one test, it is a method that is left out.
+                if (running == null) {
+                    skipped(reason);
+                    endBelow(test);
+                }
             }
 
             @Override
@@ -123,8 +147,12 @@ final class Junit5 extends Driver {
             /** Methods of one name are one test, which ends with the last of them. */
             private void endBelow(TestIdentifier node) {
                 List<String> names = new ArrayList<>();
-                chosen.entrySet().removeIf(it -> it.getKey().hasPrefix(node.getUniqueIdObject())
-                    && names.add(it.getValue()));
+                UniqueId id = node.getUniqueIdObject();
+                if (chosen.containsKey(id)) {
+                    names.add(chosen.remove(id));
+                } else {
+                    chosen.entrySet().removeIf(it -> it.getKey().hasPrefix(id) && names.add(it.getValue()));
+                }
                 if (running == null || !chosen.containsValue(running)) {
                     running = null;
                     end(names);
@@ -155,38 +183,71 @@ final class Junit5 extends Driver {
         return cases.size();
     }
 
+    private static AnnotatedElement elementOf(TestIdentifier test) {
+        Object source = test.getSource().orElseThrow();
+        return source instanceof MethodSource ? ((MethodSource) source).getJavaMethod() : classOf(test);
+    }
+
+    private static Class<?> classOf(TestIdentifier test) {
+        Object source = test.getSource().orElseThrow();
+        return source instanceof MethodSource ? ((MethodSource) source).getJavaClass() : ((ClassSource) source).getJavaClass();
+    }
+
     private static boolean isDisabled(TestIdentifier test) {
-        MethodSource source = (MethodSource) test.getSource().orElseThrow();
-        boolean isDisabled = source.getJavaMethod().isAnnotationPresent(Disabled.class);
-        for (Class<?> type = source.getJavaClass(); type != null; type = type.getEnclosingClass()) {
+        boolean isDisabled = AnnotationSupport.isAnnotated(elementOf(test), Disabled.class);
+        for (Class<?> type = classOf(test); type != null; type = type.getEnclosingClass()) {
             isDisabled |= type.isAnnotationPresent(Disabled.class);
         }
         return isDisabled;
     }
 
-    private TestPlan discover() {
+    private TestPlan discover() throws IOException {
+        Properties stated = new Properties();
+        stated.load(new StringReader(String.join("\n", planned("settings"))));
+        stated.forEach((key, value) -> settings.put(key.toString(), value.toString()));
+        // Each test has a clock of its own.
+        settings.put("junit.jupiter.execution.parallel.enabled", "false");
         List<DiscoverySelector> selectors = new ArrayList<>();
-        classes.forEach(type -> selectors.add(DiscoverySelectors.selectClass(type)));
+        for (Class<?> type : classes) {
+            refuseOlderTests(type);
+            selectors.add(DiscoverySelectors.selectClass(type));
+        }
         return launcher.discover(request(selectors));
+    }
+
+    private void refuseOlderTests(Class<?> type) {
+        for (Method method : type.getDeclaredMethods()) {
+            for (var mark : method.getAnnotations()) {
+                if (mark.annotationType().getName().equals("org.junit.Test")) {
+                    refuse(method.getName() + " is a test for JUnit 4 among tests for JUnit 5. Give it a file of its own.");
+                }
+            }
+        }
     }
 
     private static Map<String, List<TestIdentifier>> methodsOf(TestPlan plan) {
         Map<String, List<TestIdentifier>> methods = new LinkedHashMap<>();
-        for (TestIdentifier root : plan.getRoots()) {
-            for (TestIdentifier test : plan.getDescendants(root)) {
-                if (test.getSource().orElse(null) instanceof MethodSource) {
-                    MethodSource source = (MethodSource) test.getSource().get();
-                    String name = nameOf(source.getClassName(), source.getMethodName());
-                    methods.computeIfAbsent(name, key -> new ArrayList<>()).add(test);
-                }
-            }
-        }
+        plan.getRoots().forEach(root -> gather(plan, root, methods));
         return methods;
     }
 
-    private static LauncherDiscoveryRequest request(List<DiscoverySelector> selectors) {
+    /** The methods of a `@ParameterizedClass` appear only as it runs, so together they are one test. */
+    private static void gather(TestPlan plan, TestIdentifier node, Map<String, List<TestIdentifier>> methods) {
+        Object source = node.getSource().orElse(null);
+        if (source instanceof MethodSource) {
+            String name = nameOf(((MethodSource) source).getClassName(), ((MethodSource) source).getMethodName());
+            methods.computeIfAbsent(name, key -> new ArrayList<>()).add(node);
+        } else if (node.getUniqueIdObject().getLastSegment().getType().endsWith("class-template")) {
+            methods.put(nameOf(classOf(node).getName(), "all"), new ArrayList<>(List.of(node)));
+        } else {
+            plan.getChildren(node).forEach(child -> gather(plan, child, methods));
+        }
+    }
+
+    private LauncherDiscoveryRequest request(List<DiscoverySelector> selectors) {
         return LauncherDiscoveryRequestBuilder.request()
             .selectors(selectors)
+            .configurationParameters(settings)
             .enableImplicitConfigurationParameters(false)
             .build();
     }

@@ -19,7 +19,16 @@ final class Junit4 extends Driver {
     @Override
     void list() throws Throwable {
         for (Class<?> type : classes) {
-            namesOf(type).forEach((test, name) -> listed(name, test.getAnnotation(Ignore.class) != null));
+            for (var test : namesOf(type).entrySet()) {
+                Description method = test.getKey();
+                listed(test.getValue(), method.getAnnotation(Ignore.class) != null, method.getAnnotations());
+            }
+            // JUnit shows nothing of a class that is ignored whole.
+            for (Method method : type.isAnnotationPresent(Ignore.class) ? type.getMethods() : new Method[0]) {
+                if (method.isAnnotationPresent(Test.class)) {
+                    listed(nameOf(type.getName(), method.getName()), true, List.of());
+                }
+            }
         }
     }
 
@@ -28,8 +37,11 @@ final class Junit4 extends Driver {
         send("loaded");
         for (Class<?> type : classes) {
             Map<Description, String> chosen = namesOf(type);
+            List<String> methods = new ArrayList<>();
+            chosen.values().forEach(it -> methods.add(methodOf(it)));
+            refuseUnlisted(methods);
             // Without a reference, the cases of a method are one test.
-            chosen.replaceAll((test, name) -> wanted.contains(name) ? name : name.split("\\[")[0]);
+            chosen.replaceAll((test, name) -> wanted.contains(name) ? name : methodOf(name));
             chosen.values().retainAll(wanted);
             for (boolean ofCases : new boolean[] {false, true}) {
                 for (Map<Description, String> part : parts(chosen, ofCases)) {
