@@ -40,6 +40,7 @@ const PARTS: &[Part] = &[
     ("suite-pytest", suites::pytest),
     ("review", grading::saving_entries),
     ("suite-catch2", suites::catch2),
+    ("suite-junit", suites::junit),
 ];
 
 fn main() {

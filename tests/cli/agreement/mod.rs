@@ -1,6 +1,7 @@
 //! Suites that are run both here and under their framework's own runner, which must agree on every
 //! test. Each family of frameworks has a file of its own.
 
+mod java;
 mod javascript;
 mod native;
 mod python;

@@ -127,13 +127,13 @@ fn what_unit_tests_need_is_installed_or_packed() {
     files.write("p/stats/solutions/accepted/solution.py", "import numpy as np");
     files.write("p/stats/requirements.txt", "tabulate");
     files.write("p/calc/problem.toml", "unit_tests = ['CalcTest.java']");
-    files.write("p/calc/CalcTest.java", "import org.junit.*; public class CalcTest {}");
+    files.write("p/calc/CalcTest.java", "import org.junit.*; import org.assertj.core.api.*; public class CalcTest {}");
     files.write("config.toml", "[frameworks]\njunit4 = ['lib/own.jar']\npytest.paths = ['lib']");
     let packing = ["autograder", "-p", "p", "--out", "a.zip"];
     files.judge(&packing).exits(2).says("own.jar");
 
     let packages = files.write("lib/own.jar", "classes").json(&packing).record()["packages"].take();
-    let expected = "default-jdk-headless g++ junit4 make python3 python3-pip python3-pytest";
+    let expected = "default-jdk-headless g++ junit4 libassertj-core-java make python3 python3-pip python3-pytest";
     assert_eq!(packages, json!(Vec::from_iter(expected.split(' '))));
     let mut archive = zip::ZipArchive::new(File::open(files.path("a.zip")).unwrap()).unwrap();
     archive.extract(files.path("source")).unwrap();
