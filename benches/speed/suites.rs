@@ -100,18 +100,26 @@ pub fn junit(bench: &Bench) {
         framework: "JUnit 5",
         students: 20,
         write_problem: |bench, tests| {
-            let test = |n| format!("@Test void t{n}() {{ assertEquals({}, Calc.twice({n})); }}\n", 2 * n);
+            let test =
+                |n| format!("@Test void t{n}() {{ assertEquals({}, Calc.twice({n})); }}\n", 2 * n);
             let methods: String = (0..tests).map(test).collect();
             let imports = "import static org.junit.jupiter.api.Assertions.assertEquals;\n\
                            import org.junit.jupiter.api.Test;";
             bench.write("problem/problem.toml", "unit_tests = ['CalcTest.java']");
-            bench.write("problem/CalcTest.java", format!("{imports}\nclass CalcTest {{\n{methods}}}"));
+            bench.write(
+                "problem/CalcTest.java",
+                format!("{imports}\nclass CalcTest {{\n{methods}}}"),
+            );
         },
         // A constant of their own keeps two students from sharing one build of the tests.
         write_student: |bench, student| {
             let slip = if student % 4 == 0 { " + (n % 10 == 3 ? 1 : 0)" } else { "" };
-            let members = format!("int id = {student}; static int twice(int n) {{ return 2 * n{slip}; }}");
-            bench.write(format!("class/s{student}/Calc.java"), format!("class Calc {{ {members} }}"));
+            let members =
+                format!("int id = {student}; static int twice(int n) {{ return 2 * n{slip}; }}");
+            bench.write(
+                format!("class/s{student}/Calc.java"),
+                format!("class Calc {{ {members} }}"),
+            );
         },
         own_runner: r#"jars=$(printf '%s:' /usr/share/java/{junit-jupiter-{api,engine,params},junit-platform-{commons,console,engine,launcher,reporting},opentest4j{,-reporting-{events,schema}},apiguardian-api,picocli}.jar)
 ls -d class/* | xargs -P2 -I{} sh -c "javac -cp $jars -d own/{} {}/Calc.java problem/CalcTest.java || exit 9

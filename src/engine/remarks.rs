@@ -22,7 +22,9 @@ pub fn notes(
         notes.push([warning.clone()].into_iter().chain(hints).collect::<Vec<_>>().join("\n"));
     }
     notes.extend(remarks.uncompiled.iter().map(|complaint| {
-        format!("part of it does not compile, which fails the tests that need that part:\n{complaint}")
+        format!(
+            "part of it does not compile, which fails the tests that need that part:\n{complaint}"
+        )
     }));
     if remarks.is_zeroed {
         notes.push(

@@ -169,7 +169,7 @@ fn points_libraries_and_skipped_tests_are_read_with_or_without_a_reference() {
     let settings = "unit_tests = ['CalcTest.java']\nlibraries = ['lib/*.jar']\nrun_skipped = true";
     files.write("calc/problem.toml", settings);
     files.write("calc/lib/other.jar", std::fs::read("/usr/share/java/picocli.jar").unwrap());
-    let source = RIGHT.replace("/ 2", "/ new picocli.CommandLine.Help.Column(2, 0, null).width");
+    let source = RIGHT.replace("/ 2", "/ picocli.CommandLine.Range.valueOf(\"2\").max()");
     let tests = || files.json(&["list", "-p", "calc"]).record()["problems"][0]["tests"].take();
     let from_annotations = tests();
     files.write("calc/solutions/accepted/Calc.java", &source);

@@ -12,7 +12,8 @@ const FOLDER: &str = ".libraries";
 
 /// Their paths in a run's folder.
 pub fn libraries(problem: &Package) -> impl Iterator<Item = &(PathBuf, PathBuf)> {
-    let is_archive = |name: &Path| name.extension().is_some_and(|it| it.eq_ignore_ascii_case("jar"));
+    let is_archive =
+        |name: &Path| name.extension().is_some_and(|it| it.eq_ignore_ascii_case("jar"));
     problem.workspace.libraries.iter().filter(move |it| is_archive(&it.0))
 }
 

@@ -68,7 +68,11 @@ fn class_with_main(bytes: &[u8]) -> Option<MainClass> {
         b"()V" => Some(false),
         _ => None,
     });
-    Some(MainClass { is_static: kinds.max()?, name: class.name()?, source_file: class.source_file() })
+    Some(MainClass {
+        is_static: kinds.max()?,
+        name: class.name()?,
+        source_file: class.source_file(),
+    })
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use crate::base::message::Message;
 use crate::base::text;
 use crate::compile::compilation::{Compilation, Outcome};
 use crate::compile::java::{self, SALVAGE, UNCOMPILED};
-use crate::compile::sources::{Part, SourceFile};
+use crate::compile::sources::SourceFile;
 use crate::compile::workspace::Owner;
 use crate::compile::{Builder, toolchain};
 use crate::language::config::Framework;
@@ -57,7 +57,11 @@ impl Family for Java {
     }
 
     fn stamps(&self, _: &Builder) -> Vec<String> {
-        JAVA_LIBRARIES.iter().flat_map(|it| it.installed()).map(|it| toolchain::stamp(&it)).collect()
+        JAVA_LIBRARIES
+            .iter()
+            .flat_map(|it| it.installed())
+            .map(|it| toolchain::stamp(&it))
+            .collect()
     }
 
     fn launches(
@@ -212,20 +216,28 @@ impl Job<'_> {
             sources.push(source);
             words.extend(file.outline.words.iter().cloned());
         }
-        let stem = |name: &Path| name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let built = self.classes.iter().map(|it| &it.0).chain(sources.iter().map(|it| &it.name));
-        let built: HashSet<_> = built.map(|it| stem(it)).collect();
+        let stem =
+            |name: &Path| name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let listed: HashSet<_> = tests.files.iter().map(|it| Path::new(&it.name)).collect();
         let mut others = Vec::from_iter(problem.running.files.iter().filter(|(name, _)| {
-            name.extension() == Some("java".as_ref()) && !built.contains(&stem(name))
+            name.extension() == Some("java".as_ref()) && !listed.contains(name.as_path())
         }));
         while let Some(at) = others.iter().position(|it| words.contains(&stem(&it.0))) {
             let (name, path) = others.remove(at);
             let mut source = source_file(name, crate::compile::sources::read_file(path)?);
             source.repair(self.builder.encoding);
-            words.extend(Outline::of(&text::utf8(&source.bytes), syntax).words);
-            sources.push(source);
+            let outline = Outline::of(&text::utf8(&source.bytes), syntax);
+            let folder = outline.package.as_deref().unwrap_or_default().replace('.', "/");
+            let class = Path::new(&folder).join(format!("{}.class", stem(name)));
+            // A student may have finished a class that was given, but never a part of the tests.
+            let is_of_tests = outline.words.contains("junit")
+                || name.ancestors().any(|it| it.ends_with("src/test"));
+            if is_of_tests || !self.classes.iter().any(|it| it.0 == class) {
+                words.extend(outline.words);
+                sources.push(source);
+            }
         }
-        if !sources.iter().any(|it| it.part == Part::Source && stem(&it.name) == "GradedTest") {
+        if !sources.iter().any(|it| stem(&it.name) == "GradedTest") {
             sources.extend(graded_packages.iter().map(|package| {
                 let text = format!("package {package};\n{GRADED_TEST}");
                 source_file(format!("{package}/GradedTest.java"), text.into_bytes())

@@ -259,7 +259,11 @@ impl Builder {
         Ok(Program::new(&self.sandbox, words, &job.language.env, &job.tools, readable))
     }
 
-    pub(super) fn library(&self, language: &str, files: Vec<SourceFile>) -> Result<Compilation, Failure> {
+    pub(super) fn library(
+        &self,
+        language: &str,
+        files: Vec<SourceFile>,
+    ) -> Result<Compilation, Failure> {
         let language = Some(language.to_owned());
         Compilation::new(
             self,

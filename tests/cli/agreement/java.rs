@@ -33,7 +33,8 @@ fn launcher(folder: &Workspace) -> BTreeMap<String, Own> {
             let number = name.strip_suffix(']').and_then(|it| it.rsplit('[').next());
             // JUnit 4 counts its cases from 0.
             let number = number.map(|it| it.parse::<u8>().unwrap() + u8::from(engine == "vintage"));
-            let name = format!("{class}.{method}{}", number.map_or(String::new(), |it| format!("[{it}]")));
+            let name =
+                format!("{class}.{method}{}", number.map_or(String::new(), |it| format!("[{it}]")));
             let own = match case {
                 _ if case.contains("<skipped") => Own::LeftOut,
                 _ if case.contains("<failure") || case.contains("<error") => Own::Failed,
@@ -118,6 +119,8 @@ class CalcTest {
         @Test void empty() {}
     }
     @Disabled @Test void later() { fail(); }
+    @org.junit.jupiter.api.condition.EnabledOnOs(org.junit.jupiter.api.condition.OS.WINDOWS)
+    @Test void elsewhere() { fail(); }
     @Test void premise() { Assumptions.assumeTrue(false); }
     @Test void keyword() { assert Calc.half(6) == 3; }
     @Test void raises() { assertThrows(AssertionError.class, () -> Calc.check(0)); }

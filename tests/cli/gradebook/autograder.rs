@@ -127,7 +127,10 @@ fn what_unit_tests_need_is_installed_or_packed() {
     files.write("p/stats/solutions/accepted/solution.py", "import numpy as np");
     files.write("p/stats/requirements.txt", "tabulate");
     files.write("p/calc/problem.toml", "unit_tests = ['CalcTest.java']");
-    files.write("p/calc/CalcTest.java", "import org.junit.*; import org.assertj.core.api.*; public class CalcTest {}");
+    files.write(
+        "p/calc/CalcTest.java",
+        "import org.junit.*; import org.assertj.core.api.*; public class CalcTest {}",
+    );
     files.write("config.toml", "[frameworks]\njunit4 = ['lib/own.jar']\npytest.paths = ['lib']");
     let packing = ["autograder", "-p", "p", "--out", "a.zip"];
     files.judge(&packing).exits(2).says("own.jar");

@@ -43,6 +43,8 @@ impl Compilation {
 
         let mut main = Words(vec!["judge.Salvage".into()]);
         main.0.extend(compiler_options(self).cloned());
+        // Otherwise the compiler finds on the disk a class that was taken out.
+        main.0.extend(["-sourcepath".into(), FOLDER.into()]);
         extend_class_path(&mut main, [Path::new(FOLDER)]);
         command.extend(["-cp".into(), FOLDER.into()].into_iter().chain(main.0));
         for is_teachers in [false, true] {

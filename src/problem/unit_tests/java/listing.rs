@@ -42,7 +42,8 @@ impl UnitTests {
         let files = self.files.iter().map(|it| JavaFile::of(&self.java_as_run(&it.text())));
         let files: Vec<_> = files.collect();
         let names = files.iter().flat_map(|file| &file.tests);
-        let with_tests: HashSet<_> = names.filter_map(|it| it.function.rsplit('.').nth(1)).collect();
+        let with_tests: HashSet<_> =
+            names.filter_map(|it| it.function.rsplit('.').nth(1)).collect();
         let has_tests = |name: &&String| *name == "TestCase" || with_tests.contains(name.as_str());
         if let Some(parent) = files.iter().flat_map(|file| &file.parents).find(has_tests) {
             return Err(refusal(format!("the tests of a class that extends {parent}")));

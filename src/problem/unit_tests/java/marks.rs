@@ -21,11 +21,14 @@ impl<'a> Annotation<'a> {
     /// As it is written.
     fn value(&self, element: &str) -> Option<String> {
         let mut parts = self.arguments.split(|it| it.text == ",");
-        parts.find_map(|part| match part {
-            [name, sign, value @ ..] if sign.text == "=" => (name.text == element).then_some(value),
-            _ => (element == "value").then_some(part),
-        })
-        .map(|value| value.iter().map(|it| it.text).collect())
+        parts
+            .find_map(|part| match part {
+                [name, sign, value @ ..] if sign.text == "=" => {
+                    (name.text == element).then_some(value)
+                }
+                _ => (element == "value").then_some(part),
+            })
+            .map(|value| value.iter().map(|it| it.text).collect())
     }
 
     /// `Err` if only Java can work it out.
@@ -39,7 +42,9 @@ impl<'a> Annotation<'a> {
             return self.elements().any(|it| !GRADED_ELEMENTS.contains(&it));
         }
         let is_tag_of_points = |it: &Token| {
-            it.kind == Kind::String && it.text.contains(char::is_numeric) && speaks_of_points(it.text)
+            it.kind == Kind::String
+                && it.text.contains(char::is_numeric)
+                && speaks_of_points(it.text)
         };
         // `@Point` could well be about geometry.
         self.name != "Point" && speaks_of_points(self.name)
@@ -49,7 +54,8 @@ impl<'a> Annotation<'a> {
 }
 
 fn speaks_of_points(name: &str) -> bool {
-    let spaced = name.chars().flat_map(|it| it.is_uppercase().then_some(' ').into_iter().chain([it]));
+    let spaced =
+        name.chars().flat_map(|it| it.is_uppercase().then_some(' ').into_iter().chain([it]));
     let spaced = spaced.collect::<String>().to_lowercase();
     spaced.split(|it: char| !it.is_alphabetic()).any(|it| WORDS_FOR_POINTS.contains(&it))
 }

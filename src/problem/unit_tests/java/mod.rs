@@ -72,7 +72,8 @@ impl JavaFile {
         let mut at = 0;
         while at < code.len() {
             let outer = types.last().copied().unwrap_or_default();
-            let has_mark = |names: &[&str]| marks.iter().any(|it: &Annotation| names.contains(&it.name));
+            let has_mark =
+                |names: &[&str]| marks.iter().any(|it: &Annotation| names.contains(&it.name));
             let is_skipped = has_mark(&SKIP_MARKS) || outer.is_skipped;
             let path_to = |last: &[&str]| {
                 let outers = types.iter().map(|it| it.name.to_owned());
@@ -122,9 +123,11 @@ impl JavaFile {
                     (at, marks) = (body, Vec::new());
                 }
                 "(" => {
-                    let (name, cases) = (path_to(&[text(at.wrapping_sub(1))]), marks::cases(&marks));
+                    let (name, cases) =
+                        (path_to(&[text(at.wrapping_sub(1))]), marks::cases(&marks));
                     // Each case has the method's points.
-                    let is_repeated = outer.has_cases || has_mark(&["ParameterizedTest", "RepeatedTest"]);
+                    let is_repeated =
+                        outer.has_cases || has_mark(&["ParameterizedTest", "RepeatedTest"]);
                     if has_mark(&[GRADED_TEST]) && is_repeated && cases.is_none() {
                         file.unclear_points = Some(name.clone());
                     }
@@ -160,14 +163,17 @@ impl JavaFile {
         test.left_out = (is_skipped && !is_overloaded).then_some(LeftOut::Skipped);
         let named = |function| Listed { function, ..test.clone() };
         match cases.filter(|_| !is_skipped && !is_overloaded) {
-            Some(cases) => self.tests.extend((1..=cases).map(|it| named(format!("{method}[{it}]")))),
+            Some(cases) => {
+                self.tests.extend((1..=cases).map(|it| named(format!("{method}[{it}]"))))
+            }
             None => self.tests.push(named(method.to_owned())),
         }
     }
 
     pub fn imports_all_of_a_library(&self) -> bool {
         let is_package = |it: &&str| !it.contains(char::is_uppercase);
-        let mut packages = self.qualified.iter().filter_map(|it| it.strip_suffix(".*")).filter(is_package);
+        let mut packages =
+            self.qualified.iter().filter_map(|it| it.strip_suffix(".*")).filter(is_package);
         packages.any(|it| ["junit", "assertj", "hamcrest"].iter().any(|name| it.contains(name)))
     }
 

@@ -34,6 +34,7 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 final class Junit5 extends Driver {
     private static final String TEMPLATE = "test-template", CASE = "test-template-invocation";
+    private static final String HOST_CONDITION = "org.junit.jupiter.api.condition.(En|Dis)abled(?!If$).*";
 
     /** A submission's folder may hold settings and plugins of its own, and none of them is read. */
     private final Launcher launcher = LauncherFactory.create(LauncherConfig.builder()
@@ -69,7 +70,7 @@ final class Junit5 extends Driver {
             List<TestIdentifier> namesakes = method.getValue();
             UniqueId id = namesakes.get(0).getUniqueIdObject();
             var marks = List.of(elementOf(namesakes.get(0)).getAnnotations());
-            if (namesakes.stream().allMatch(it -> isDisabled(it))) {
+            if (namesakes.stream().allMatch(it -> isDisabled(it) || dependsOnHost(it) && isSkippedHere(it))) {
                 listed(method.getKey(), true, marks);
             } else if (namesakes.size() == 1 && id.getLastSegment().getType().equals(TEMPLATE)) {
                 for (int number = 1, count = countCases(id); number <= count; number++) {
@@ -123,6 +124,10 @@ final class Junit5 extends Driver {
 
             @Override
             public void executionSkipped(TestIdentifier test, String reason) {
+                if (running == null && dependsOnHost(test)) {
+                    refuse(test.getDisplayName() + " is switched off on this machine (" + reason
+                        + "). To have it left out, put a solution in solutions/accepted/.");
+                }
                 // Within a class that is one test, it is a method that is left out.
                 if (running == null) {
                     skipped(reason);
@@ -181,6 +186,27 @@ final class Junit5 extends Driver {
             throw errors.get(0);
         }
         return cases.size();
+    }
+
+    /** Whether it or a class around it has a condition such as `@EnabledOnOs`. */
+    private static boolean dependsOnHost(TestIdentifier test) {
+        var marks = new ArrayList<>(List.of(elementOf(test).getAnnotations()));
+        for (Class<?> type = classOf(test); type != null; type = type.getEnclosingClass()) {
+            marks.addAll(List.of(type.getAnnotations()));
+        }
+        return marks.stream().anyMatch(it -> it.annotationType().getName().matches(HOST_CONDITION));
+    }
+
+    private boolean isSkippedHere(TestIdentifier test) {
+        List<String> reasons = new ArrayList<>();
+        var request = request(List.of(DiscoverySelectors.selectUniqueId(test.getUniqueIdObject())));
+        launcher.execute(request, new TestExecutionListener() {
+            @Override
+            public void executionSkipped(TestIdentifier skipped, String reason) {
+                reasons.add(reason);
+            }
+        });
+        return !reasons.isEmpty();
     }
 
     private static AnnotatedElement elementOf(TestIdentifier test) {
