@@ -75,6 +75,11 @@ impl Args {
                     "the package's graders are left out; name them as `graders` in a problem.toml"
                         .into()
                 }
+                Lack::Answers => {
+                    "a hidden answer holds a visible one, as `not prime` holds `prime`, so the kit \
+                     may accept a wrong output; make a test with the longer answer visible"
+                        .into()
+                }
                 Lack::Comparison => {
                     "the kit compares by the nearest of the judge's own modes".into()
                 }

@@ -52,7 +52,7 @@ pub struct Test {
     /// The files that a run must leave: the name there, and the file with what is expected.
     pub writes: Vec<(PathBuf, PathBuf)>,
     pub line: Option<ShellLine>,
-    /// Its own comparison suits no new test.
+    /// Its own comparison or worth suits no new test.
     pub stands_alone: bool,
 }
 

@@ -109,7 +109,12 @@ impl<'a> Inputs<'a> {
     ) {
         let examples: Vec<_> = cases
             .iter()
-            .map(|case| if case.test.is_model() { example_of(case.input) } else { String::new() })
+            .zip(self.models)
+            .map(
+                |(case, model)| {
+                    if model.is_model() { example_of(case.input) } else { String::new() }
+                },
+            )
             .collect();
         let keeps_answer: Probe = &|model, text| {
             let [old, new] = [&examples[model], text].map(|it| answer(Draft::new(it, model)));
@@ -120,8 +125,8 @@ impl<'a> Inputs<'a> {
         let landmarks = constants.iter().copied().chain(bounds(cases, validators));
         self.leeway.landmarks = Vec::from_iter(std::collections::BTreeSet::from_iter(landmarks));
         let sizes = cases.iter().map(|case| case.input.size().as_bytes());
-        self.seeded =
-            sizes.zip(0..).filter(|it| self.models[it.1].with_seed(0).is_some()).collect();
+        let can_reseed = |model: &Test| !model.stands_alone && model.with_seed(0).is_some();
+        self.seeded = sizes.zip(0..).filter(|it| can_reseed(&self.models[it.1])).collect();
     }
 
     pub fn has_generator(&self) -> bool {

@@ -46,6 +46,7 @@ mod interactive;
 mod javascript_suites;
 mod json;
 mod junit;
+mod keys;
 mod labels;
 mod languages;
 mod library;

@@ -44,11 +44,16 @@ impl Answers {
         let own = lines(rule, answer);
         let is_rival = |other: &&[u8]| {
             let other = lines(rule, other);
-            other != own && is_phrase(&own) && is_phrase(&other)
-                || extends(&other, &own)
-                || other.iter().any(|long| own.iter().any(|it| long != it && holds(long, it)))
+            other != own && is_phrase(&own) && is_phrase(&other) || says_more(&other, &own)
         };
         self.0.iter().map(Vec::as_slice).filter(is_rival).collect()
+    }
+
+    /// Those that hold this answer, as `not prime` holds `prime`.
+    pub fn longer_than(&self, rule: &Rule, answer: &[u8]) -> Vec<&[u8]> {
+        let (mut rivals, own) = (self.rivals_of(rule, answer), lines(rule, answer));
+        rivals.retain(|other| says_more(&lines(rule, other), &own));
+        rivals
     }
 }
 
@@ -115,6 +120,11 @@ fn lines(rule: &Rule, answer: &[u8]) -> Vec<Vec<u8>> {
 /// One line with no number, such as `even`.
 fn is_phrase(answer: &[Vec<u8>]) -> bool {
     matches!(answer, [line] if !line.iter().any(u8::is_ascii_digit))
+}
+
+fn says_more(other: &[Vec<u8>], own: &[Vec<u8>]) -> bool {
+    extends(other, own)
+        || other.iter().any(|long| own.iter().any(|it| long != it && holds(long, it)))
 }
 
 /// Whether `long` holds `short`, line for line from its start or from its end. A single last line

@@ -23,6 +23,7 @@ use crate::sandbox::Staging;
 const PROBLEMS_FOLDER: &str = "problems";
 const ALWAYS_INSTALLED: [&str; 3] = ["g++", "make", "python3"];
 const JAVA_PACKAGE: &str = "default-jdk-headless";
+const MEMCHECK_PACKAGE: &str = "valgrind";
 const PIP_PACKAGE: &str = "python3-pip";
 
 pub struct Autograder<'a> {
@@ -54,7 +55,10 @@ impl Autograder<'_> {
                 .with_context(|| format!("cannot copy {}", path.display()))?;
         }
         let mut packages = BTreeSet::from(ALWAYS_INSTALLED);
-        let has_java = copied.iter().any(|path| path.extension().is_some_and(|it| it == "java"));
+        let rules = || self.problems.iter().map(|it| &it.building.rules);
+        let has_java = copied.iter().any(|path| path.extension().is_some_and(|it| it == "java"))
+            || rules().any(|it| it.languages.iter().any(|id| id == "java"));
+        packages.extend(rules().any(|it| it.memcheck).then_some(MEMCHECK_PACKAGE));
         packages.extend(
             self.packages.iter().map(String::as_str).chain(has_java.then_some(JAVA_PACKAGE)),
         );

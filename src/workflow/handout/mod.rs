@@ -63,6 +63,8 @@ pub enum Lack {
     Graders,
     /// The same.
     Comparison,
+    /// Hidden ones that hold a visible one, and so rule out an output.
+    Answers,
 }
 
 /// `findings` gets what is wrong with the problems, whether or not they can be handed out.

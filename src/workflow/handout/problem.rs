@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use super::settings::Settings;
 use super::{Contents, Lack, statements};
 use crate::base::paths::{self, is_clutter};
+use crate::compare::LONGEST_RIVAL_BYTES;
 use crate::compile::sources;
 use crate::engine::{Case, Ready};
 use crate::problem::{self, Checker, Code, Origin, Package, Source};
@@ -92,6 +93,12 @@ pub fn write(ready: &Ready, kit: &Path, with_checkers: bool) -> anyhow::Result<C
     if !settings.set_comparison(&Vec::from_iter(rules))? || visible.iter().any(is_classrooms) {
         lacks.push(Lack::Comparison);
     }
+    if needs_hidden_answer(&visible) {
+        lacks.push(Lack::Answers);
+    }
+    if let Some(line) = visible.iter().find(|it| it.test.line.is_some()) {
+        settings.leave_room_for_lines(ready, line);
+    }
     let tables = super::tables::of_tests(package, &visible);
     if !tables.is_empty() {
         settings.set("tests", tables);
@@ -117,6 +124,16 @@ pub fn write(ready: &Ready, kit: &Path, with_checkers: bool) -> anyhow::Result<C
         hidden_tests: ready.test_count() - visible.len(),
         files: writer.copied.into_iter().collect(),
         lacks,
+    })
+}
+
+/// Whether only a hidden test's answer, such as `not prime`, keeps an output from passing a visible one.
+fn needs_hidden_answer(visible: &[Case]) -> bool {
+    let answers = Vec::from_iter(visible.iter().map(|it| it.answer.start(LONGEST_RIVAL_BYTES + 1)));
+    let shown = BTreeSet::from_iter(answers.iter().map(|it| it.trim_ascii()));
+    visible.iter().zip(&answers).filter(|it| it.0.test.starts_program()).any(|(case, answer)| {
+        let longer = case.answers.longer_than(&case.rule, answer);
+        longer.iter().any(|it| !shown.contains(it.trim_ascii()))
     })
 }
 

@@ -9,7 +9,7 @@ use super::Lack;
 use crate::base::text;
 use crate::base::units::ByteSize;
 use crate::compare::Rule;
-use crate::engine::Ready;
+use crate::engine::{Case, Ready};
 use crate::language::config::Config;
 use crate::problem::{PointScale, Protocol, SETTINGS_FILE};
 
@@ -18,7 +18,8 @@ const PROBLEM_KEYS: &str =
     "after_input allowances binary build echo executable exit_status files flags forbid graders
     languages libraries memcheck module points remove require run_skipped seed starter";
 const CONFIG_KEYS: &str =
-    "allowances compile_memory_limit compile_time_limit encoding languages process_limit";
+    "allowances compile_memory_limit compile_time_limit encoding languages memory_limit
+    process_limit time_limit";
 
 /// A kit's `problem.toml`.
 pub struct Settings {
@@ -66,6 +67,16 @@ impl Settings {
             package.checking.most_passes.map(|passes| ("passes".to_owned(), passes.into())),
         );
         Ok(Self { table, checking })
+    }
+
+    /// A shell line has wider limits than a program only as long as the problem states none.
+    pub fn leave_room_for_lines(&mut self, ready: &Ready, line: &Case) {
+        if line.limits.time != ready.limits().time {
+            self.table.remove("time_limit");
+        }
+        if line.limits.memory != ready.limits().memory {
+            self.table.remove("memory_limit");
+        }
     }
 
     pub fn has(&self, key: &str) -> bool {

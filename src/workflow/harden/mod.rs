@@ -167,8 +167,14 @@ impl Work<'_> {
         let source = source.ok_or(Failure::problem("the problem has no reference solution"))?;
         let job = Job { least_time_limit: Duration::ZERO, ..Job::trusted(problem, source) };
         let jobs = [job.clone(), Job { debug: true, ..job }];
-        let models: Vec<_> =
-            problem.cases().map(|it| Test { constraints: Vec::new(), ..it.test.clone() }).collect();
+        // A test like a bonus test would be one too, and would leave a wrong program its full marks.
+        let has_regular = problem.cases().any(|it| it.test.is_model() && !it.test.is_bonus);
+        let model = |test: &Test| Test {
+            constraints: Vec::new(),
+            stands_alone: test.stands_alone || test.is_bonus && has_regular,
+            ..test.clone()
+        };
+        let models: Vec<_> = problem.cases().map(|it| model(it.test)).collect();
         let people = suspects::people(problem, class);
         let mutable = suspects::mutable(
             engine,

@@ -74,8 +74,9 @@ impl<'a> Reference<'a> {
             slowest = slowest.max(result.cpu_ms.map_or(Duration::ZERO, |it| it.0));
         }
         cases.retain(|case| case.test.is_model());
-        let has_empty_answers =
-            cases.iter().any(|case| case.answer.start(64).trim_ascii().is_empty());
+        // An interactor, or a checker of several passes, leaves no output to keep.
+        let has_empty_answers = !problem.task().has_one_output()
+            || cases.iter().any(|case| case.answer.start(64).trim_ascii().is_empty());
         cases.order_by_cached_key(|case| case.input.size());
         cases.truncate(TESTS_SAMPLED);
 

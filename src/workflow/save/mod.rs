@@ -131,6 +131,7 @@ pub fn save(
     let mut place = Place::new(folder.unwrap_or(Path::new(".")), test.prefix);
     if let Some(before) = package.filter(is_inside) {
         let before = engine.with_unit_tests(before)?;
+        let test = &NewTest { model: &table::worth_something(&before, test.model), ..*test };
         match placing::find(&before, folder, test)? {
             Some(placed) => {
                 // Only the problem's own validators know a group's constraints.

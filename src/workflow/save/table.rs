@@ -9,7 +9,19 @@ use super::placing::Placed;
 use crate::base::failure::Failure;
 use crate::base::text;
 use crate::base::units::decimal;
-use crate::problem::{SETTINGS_FILE, Test};
+use crate::problem::{Package, SETTINGS_FILE, Scoring, Test};
+
+/// The model, with the least points of any test if it is worth nothing itself, as a sample may be.
+pub fn worth_something(package: &Package, model: &Test) -> Test {
+    let regular = package.tests.iter().filter(|it| !it.is_bonus);
+    let stated = regular.filter_map(|it| it.stated_points.or(it.unit.as_ref()?.points));
+    let is_free = matches!(package.worth.scoring, Scoring::Stated)
+        && model.stated_points.is_none_or(|it| it == 0.0);
+    match stated.filter(|it| is_free && *it > 0.0).reduce(f64::min) {
+        Some(least) => Test { stated_points: Some(least), has_table: true, ..model.clone() },
+        None => model.clone(),
+    }
+}
 
 /// The settings file, and its new text. `None` if the test needs no table.
 pub fn for_test(
@@ -23,7 +35,7 @@ pub fn for_test(
         table.insert("points".into(), points.into());
         table.extend(model.is_bonus.then(|| ("bonus".to_owned(), true.into())));
         saved.notes.push(format!(
-            "{} has {} points, like the test that it was made after",
+            "{} has {} points; its table in {SETTINGS_FILE} can change that",
             test.name,
             decimal(points, 2)
         ));
