@@ -14,7 +14,7 @@ use crate::problem::{Package, SETTINGS_FILE, Scoring, Test};
 /// The model, with the least points of any test if it is worth nothing itself, as a sample may be.
 pub fn worth_something(package: &Package, model: &Test) -> Test {
     let regular = package.tests.iter().filter(|it| !it.is_bonus);
-    let stated = regular.filter_map(|it| it.stated_points.or(it.unit.as_ref()?.points));
+    let stated = regular.filter_map(|it| it.stated_points.or_else(|| it.unit.as_ref()?.points));
     let is_free = matches!(package.worth.scoring, Scoring::Stated)
         && model.stated_points.is_none_or(|it| it == 0.0);
     match stated.filter(|it| is_free && *it > 0.0).reduce(f64::min) {
