@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::causes;
 use super::intake::{Exercise, Found, Work};
+use crate::base::finding::FindingCode;
 use crate::base::order::Order;
 use crate::base::sheet;
 use crate::base::units::decimal;
@@ -39,7 +40,11 @@ fn of_results(record: &Record) -> Vec<Attention> {
             .on_problem(&*result.problem)
     });
     let shared = record.class.iter().flat_map(|class| causes::shared(&record.results, class));
+    let by_hand = record.findings.iter().filter(|it| it.code == FindingCode::MarkedByHand);
+    let by_hand = by_hand
+        .map(|it| Attention::new(Concern::MarkedByHand, &it.message).on_problem(&*it.problem));
     errors
+        .chain(by_hand)
         .chain(record.results.iter().filter_map(of_doubt))
         .chain(suspect_answers(record).into_iter().map(|it| it.attention))
         .chain(shared)
@@ -69,6 +74,7 @@ pub fn refresh(record: &mut Record) {
         class.attention.retain(|it| {
             !matches!(it.kind, JudgeError | SuspectAnswer | SharedCause | SourceCodePage)
                 && !matches!(it.kind, MissingLibrary | RuleUnchecked | ScoreVaries)
+                && it.kind != Concern::MarkedByHand
         });
         class.attention.extend(fresh);
         sort(&mut class.attention);

@@ -373,7 +373,7 @@ impl Compilation {
         let warnings =
             remarks.warnings.into_iter().map(|it| rename(it, &self.sources.renames)).collect();
         program.remarks = Remarks { warnings, static_size, ..remarks };
-        program.keep_own_sources(self.sources.files);
+        program.keep_own_sources(self.sources.own_code().cloned().collect());
         program.renames = self.sources.renames;
         program.lease = Some(lease);
         Ok(program)

@@ -255,7 +255,7 @@ impl Recipe {
     /// The program's own source files, by the user's names.
     pub fn own_sources(&self) -> Vec<(String, &[u8])> {
         let Form::Sources(job) = &self.form else { return Vec::new() };
-        let own = job.sources.files.iter().filter(|file| file.is_own_code());
+        let own = job.sources.own_code();
         own.map(|file| {
             (
                 program::rename(file.name.display().to_string(), &job.sources.renames),

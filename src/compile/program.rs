@@ -137,8 +137,7 @@ impl Program {
     }
 
     /// A problem's files are left out, as a program could get any line quoted by printing its place.
-    pub(super) fn keep_own_sources(&mut self, mut files: Vec<SourceFile>) {
-        files.retain(SourceFile::is_own_code);
+    pub(super) fn keep_own_sources(&mut self, files: Vec<SourceFile>) {
         self.own_sources = files;
     }
 

@@ -16,6 +16,8 @@ use crate::base::units::{ByteSize, Written};
 pub enum Framework {
     Pytest,
     Unittest,
+    /// The graded cells of a source notebook.
+    Nbgrader,
     Junit4,
     Junit5,
     Unity,
@@ -47,7 +49,7 @@ impl Framework {
     /// Its id in `[languages]`.
     pub fn language(self) -> &'static str {
         match self {
-            Self::Pytest | Self::Unittest => "python",
+            Self::Pytest | Self::Unittest | Self::Nbgrader => "python",
             Self::Junit4 | Self::Junit5 => "java",
             Self::Unity | Self::Plain => "c",
             Self::Catch2 | Self::Doctest | Self::GoogleTest => "cpp",

@@ -4,3 +4,4 @@ pub mod config;
 pub mod diagnosis;
 mod framework;
 pub mod lexer;
+pub mod notebook;

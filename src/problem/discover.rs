@@ -7,6 +7,7 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 
 use super::loader::Loaded;
+use super::unit_tests::nbgrader;
 use super::zipped::Looks;
 use super::{Listed, MOST_TESTS, Origin, Package, Role, Scoring, Source, StandIns, Test, Unpacked};
 use super::{
@@ -19,6 +20,7 @@ use crate::base::order::Order;
 use crate::base::paths;
 use crate::base::text;
 use crate::inputs::solvers::{self, Builtin};
+use crate::language::notebook::is_notebook;
 
 const DEEPEST_FOLDER: usize = 32;
 /// A contest's zip may hold one for each problem.
@@ -35,6 +37,7 @@ fn marked_format(folder: &Path) -> Option<Load> {
         _ if cms::is_at(folder) => cms::load,
         _ if library_checker::is_at(folder) => library_checker::load,
         _ if classroom::is_at(folder) => classroom::load,
+        _ if nbgrader::is_at(folder) => nbgrader::load,
         _ if foreign::is_at(folder) => foreign::load,
         _ => return None,
     })
@@ -160,6 +163,10 @@ impl Search {
         let blank = self.blank(text::file_name(named), path);
         let found = if zipped::is_zip(path) {
             self.visit_zip(Package { name: loader::stem(path), ..blank }, depth)
+        } else if is_notebook(path) && path.is_file() {
+            let root = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+            let problem = Package { name: loader::stem(path), root: root.into(), ..blank };
+            nbgrader::is_at(root) && self.visit_folder(problem, depth)
         } else {
             path.is_dir() && self.visit_folder(blank, depth)
         };

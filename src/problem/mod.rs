@@ -171,7 +171,9 @@ impl Package {
     pub fn locate(&self, mut finding: Finding) -> Finding {
         if let Ok(inside) = Path::new(&finding.file).strip_prefix(&self.root) {
             finding.path = inside.display().to_string();
-            let file: PathBuf = self.origin.components().chain(inside.components()).collect();
+            let is_one_notebook = crate::language::notebook::is_notebook(&self.origin);
+            let folder = if is_one_notebook { &self.root } else { &self.origin };
+            let file: PathBuf = folder.components().chain(inside.components()).collect();
             let short = file.strip_prefix(".").ok().filter(|short| *short != Path::new(""));
             finding.file = short.unwrap_or(&file).display().to_string();
         }

@@ -13,7 +13,7 @@ use super::settings::{ATTACHMENT_FOLDERS, file_in};
 use super::{Package, TestPattern, plain};
 use crate::base::{paths, text};
 
-const DEFAULT_MODULE: &str = "solution";
+pub(super) const DEFAULT_MODULE: &str = "solution";
 /// In Maven's and Gradle's layout.
 const TEST_SOURCES: &str = "src/test/java";
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];

@@ -146,6 +146,8 @@ pub enum Concern {
     Draft,
     NoSubmission,
     ProblemMissing,
+    /// A notebook has points that only a person can give.
+    MarkedByHand,
     ManualMissing,
     Late,
 }
@@ -168,6 +170,7 @@ impl Concern {
             Self::LatenessUnknown => "lateness to decide",
             Self::BetterAttempt => "an earlier attempt is better",
             Self::PolicyDoubt => "check the rules and decisions",
+            Self::MarkedByHand => "cells to mark by hand",
             Self::ManualMissing => "manual column not filled in",
             Self::SuspectAnswer => "answer probably wrong",
             Self::LeftoverFile => "a handed-in file may be an old output",

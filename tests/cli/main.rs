@@ -55,6 +55,7 @@ mod listen;
 mod machine;
 mod manual;
 mod matching;
+mod nbgrader;
 mod notebooks;
 mod own_files;
 mod owners;

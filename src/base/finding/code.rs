@@ -92,6 +92,8 @@ finding_codes! {
     PointsUnread "points-unread" Error Problem "",
     AlwaysPasses "always-passes" Warning SomeTests
         "Give it the `output` that its line prints when all is well.",
+    MarkedByHand "marked-by-hand" Warning SomeTests
+        "Give those points in a column under [manual] in assignment.toml; see docs/notebooks.md.",
     PartlyVisible "partly-visible" Warning SomeTests
         "Move the tests that students may see to a file of their own.",
     // Its own programs.

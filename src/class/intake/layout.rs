@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::kind::{self, Kind};
 use super::lms::{self, Filed};
 use super::names::{self, Names};
-use super::{Bundle, Item, Pattern, Request, attempts, repository};
+use super::{Bundle, Item, Pattern, Request, attempts, nbgrader, repository};
 use crate::base::order::Order;
 use crate::base::{paths, text};
 use crate::class::owner::Owner;
@@ -71,6 +71,9 @@ pub fn sort(mut items: Vec<Item>, request: &Request, names: &Names) -> Sorted {
     let Sorter { bundles, strays, mut stray_documents, .. } = sorter;
     stray_documents.retain(|_| lms.is_none());
     let mut bundles: Vec<_> = bundles.into_values().collect();
+    if lms.is_none() && request.pattern.is_none() {
+        nbgrader::settle(&mut bundles, request, names);
+    }
     for bundle in &mut bundles {
         attempts::keep_newest(bundle);
         // What stands where the owner's folder should be, such as a link, is not nothing.
@@ -230,6 +233,10 @@ impl Sorter<'_> {
 
     /// Gives the layout's name.
     fn by_folders(&mut self, items: Vec<Item>) -> &'static str {
+        if nbgrader::is_class(self.request) {
+            items.into_iter().for_each(|item| self.by_first_name(item, None));
+            return "nbgrader";
+        }
         let is_enrolled = |it: &Item| self.enrolled.contains(names::stem(it.top().0));
         if repository::is_one_project(&items, self.request, false) && !items.iter().any(is_enrolled)
         {

@@ -11,6 +11,7 @@ mod leftovers;
 mod listing;
 mod lms;
 mod names;
+mod nbgrader;
 mod offers;
 mod pattern;
 mod program;

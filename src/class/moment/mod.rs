@@ -6,7 +6,7 @@ mod words;
 use std::ops::RangeInclusive;
 
 use jiff::civil::{Date, DateTime, Time};
-use jiff::tz::Offset;
+use jiff::tz::{Offset, TimeZone};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::record::Moment;
@@ -58,7 +58,9 @@ pub fn read_or_keep(text: &str) -> (Option<Moment>, Option<String>) {
 /// All that it may mean. A date alone gives the start and the end of that day.
 pub fn readings(text: &str) -> Vec<Moment> {
     let text = text.trim();
-    if let Some(only) = Moment::from_iso(text).or_else(|| in_digits(text)) {
+    if let Some(only) =
+        Moment::from_iso(text).or_else(|| in_digits(text)).or_else(|| in_named_zone(text))
+    {
         return vec![only];
     }
     let lower = text.nfkc().collect::<String>().to_lowercase();
@@ -90,6 +92,18 @@ fn in_digits(text: &str) -> Option<Moment> {
         return Moment::at_offset(time, None);
     }
     Some(Moment::Local(time))
+}
+
+/// `2026-03-09 21:04:55.948203 America/Los_Angeles`, as nbgrader writes it.
+fn in_named_zone(text: &str) -> Option<Moment> {
+    let (clock, name) = text.rsplit_once(' ').filter(|it| it.0.contains(':'))?;
+    let clock = clock.parse::<DateTime>().ok()?.with().subsec_nanosecond(0).build().ok()?;
+    if name == "UTC" {
+        return Moment::at_offset(clock, None);
+    }
+    let zone = TimeZone::get(name).ok().filter(|it| name.contains('/') && !it.is_unknown())?;
+    let instant = zone.to_ambiguous_timestamp(clock).earlier().ok()?;
+    Some(Moment::Exact(instant, Some(zone.to_offset(instant))))
 }
 
 /// Takes `UTC`, `+0900` or `GMT-5` off the end. The inner `None` is UTC.

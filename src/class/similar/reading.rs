@@ -12,7 +12,8 @@ use crate::base::units::ByteSize;
 use crate::base::{paths, text};
 use crate::class::intake::{self, Exercise, Found, Request, Work};
 use crate::compile::sources::member::start_of;
-use crate::language::config::is_header;
+use crate::compile::sources::notebook;
+use crate::language::config::{Framework, is_header};
 use crate::record::{SourceText, Status};
 
 /// What lies beyond this in one program is a table of data, and is not compared.
@@ -83,7 +84,12 @@ impl Background {
         let given = sources.map(|(name, path)| {
             read(name.display().to_string(), path, LARGEST_PROGRAM.as_bytes(), request)
         });
-        given.flatten().chain(request.starter.iter().cloned()).collect()
+        // Every student's notebook has nbgrader's test cells and locked cells.
+        let suites = problem.package.iter().flat_map(|it| &it.unit_tests.files);
+        let cells = suites
+            .filter(|it| it.framework == Framework::Nbgrader)
+            .map(|it| SourceText { name: text::file_name(&it.path), text: it.text().into_owned() });
+        given.flatten().chain(cells).chain(request.starter.iter().cloned()).collect()
     }
 }
 
@@ -92,6 +98,9 @@ fn is_source(name: &Path, request: &Request) -> bool {
 }
 
 fn read(name: String, path: &Path, most: u64, request: &Request) -> anyhow::Result<SourceText> {
+    if let Some(code) = notebook::code_in(name.as_ref(), path) {
+        return Ok(SourceText { name, text: text::clip(&code, most as usize) });
+    }
     let bytes = start_of(path, most).with_context(|| format!("cannot read {}", path.display()))?;
     let text = text::decode(&bytes, request.encoding).text.into_owned();
     Ok(SourceText { name, text })

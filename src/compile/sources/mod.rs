@@ -71,6 +71,8 @@ pub struct Sources {
     pub workspace: Option<Arc<Workspace>>,
     /// The names of the problem's own files among `files`.
     pub teachers: Vec<PathBuf>,
+    /// The code of each notebook, which `files` holds within a script.
+    pub notebooks: Vec<SourceFile>,
     pub notes: Vec<Note>,
     /// Names in the build, and what the user calls those files.
     pub renames: Vec<(String, String)>,
@@ -122,7 +124,7 @@ impl Sources {
             notebooks
                 .extend(sources.files.iter().filter(|it| notebook::is_notebook(&it.name)).cloned());
         }
-        sources.convert_notebooks()?;
+        sources.convert_notebooks(purpose.problem)?;
         sources.reach_out(builder, code, purpose.problem)?;
         let language = sources.choose_language(builder, code, purpose.problem)?;
         let family = builder.config.family(&language);
@@ -191,6 +193,7 @@ impl Sources {
         {
             file.bytes = patch.text.clone().into();
         }
+        sources.wrap_notebooks();
         if let Some(problem) = takes_project {
             sources.make_workspace(builder, problem, notebooks, fitting)?;
         }

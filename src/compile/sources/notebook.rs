@@ -1,55 +1,20 @@
-//! Turns a Jupyter notebook into the Python of its code cells.
+//! Turns a Jupyter notebook into the text of its code cells, and that into a script that runs them.
 
 use std::path::Path;
-
-use serde::Deserialize;
 
 use super::member::FolderFile;
 use super::{SourceFile, Sources};
 use crate::base::failure::Failure;
-use crate::base::message::Note;
-use crate::base::text;
-use crate::language::config::Config;
-use crate::language::lexer::{Kind, Syntax, tokens};
+use crate::base::message::{Message, Note};
+use crate::language::config::{Config, Framework};
+use crate::language::lexer::tokens;
+use crate::language::notebook::Notebook;
+pub(super) use crate::language::notebook::is_notebook;
+use crate::problem::Package;
 
-/// Magics that run the Python that follows them. Any other is dropped, with its line or its cell.
-const WRAPPING_MAGICS: [&str; 5] = ["time", "timeit", "capture", "prun", "python3"];
-/// Jupyter defines this without an import.
-const DISPLAY: &str = "from builtins import print as display\n";
-
-#[derive(Deserialize)]
-struct Notebook {
-    cells: Vec<Cell>,
-    #[serde(default)]
-    metadata: Metadata,
-}
-
-#[derive(Deserialize)]
-struct Cell {
-    cell_type: String,
-    source: Option<Text>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Text {
-    Whole(String),
-    Lines(Vec<String>),
-}
-
-#[derive(Default, Deserialize)]
-struct Metadata {
-    kernelspec: Option<Kernel>,
-}
-
-#[derive(Deserialize)]
-struct Kernel {
-    language: Option<String>,
-}
-
-pub(super) fn is_notebook(name: &Path) -> bool {
-    name.extension().is_some_and(|it| it.eq_ignore_ascii_case("ipynb"))
-}
+const KERNEL: &str = include_str!("../unit/drivers/python/cells.py");
+/// With its number, it starts each cell. The kernel splits the code there.
+const CELL_HEADER: &str = "# Code cell ";
 
 /// Whether `script` lies beside `notebook` under the same name. Then the script is the program.
 pub(super) fn is_exported_as(notebook: &FolderFile, script: &FolderFile) -> bool {
@@ -65,149 +30,85 @@ pub fn code_in(name: &Path, path: &Path) -> Option<String> {
 /// The code cells in their order, each under a comment with its number.
 pub(super) fn code_of(name: &Path, bytes: &[u8]) -> Result<String, Failure> {
     let name = name.display();
-    let notebook: Notebook = serde_json::from_str(&text::utf8(bytes)).map_err(|cause| {
+    let notebook = Notebook::parse(bytes).map_err(|cause| {
         let message = format!("{name} is not a notebook that can be read: {cause}");
-        Failure::submission(crate::base::message::Message::from(message).hint(
+        Failure::submission(Message::from(message).hint(
             "open it in Jupyter and save it again; renaming a file does not make it a notebook",
         ))
     })?;
-    let language = notebook.metadata.kernelspec.and_then(|kernel| kernel.language);
-    if let Some(other) = language.filter(|it| !it.to_lowercase().starts_with("python")) {
+    if let Some(other) = notebook.other_language() {
         let message = format!("{name} is a notebook in {other}, and only Python ones are judged");
         return Err(Failure::missing_tool(message));
     }
+    let cells = notebook.cells.iter().filter(|cell| cell.is_code()).zip(1..);
+    Ok(cells
+        .map(|(cell, number)| format!("{CELL_HEADER}{number}\n{}", sealed(&cell.text())))
+        .collect())
+}
+
+/// The cell, such that it neither starts another nor takes in those that follow. One that ends
+/// inside a string cannot run, and would hide the next cells' code from the problem's rules.
+fn sealed(cell: &str) -> String {
+    let followed = format!("{cell}\nend");
     let syntax = Config::built_in().syntax_of_language("python");
-    let mut code = String::new();
-    let cells = notebook.cells.into_iter().filter(|cell| cell.cell_type == "code");
-    for (cell, number) in cells.zip(1..) {
-        let text = match cell.source {
-            Some(Text::Whole(text)) => text,
-            Some(Text::Lines(lines)) => lines.concat(),
-            None => String::new(),
-        };
-        code += &format!("# Code cell {number}\n{}", plain_python(&dedented(&text), syntax));
-    }
-    let has_word = |word| tokens(&code, syntax).any(|token| token.text == word);
-    if has_word("display") && !has_word("__future__") {
-        code.insert_str(0, DISPLAY);
-    }
-    Ok(code)
+    let is_closed = tokens(&followed, syntax).last().is_some_and(|it| it.text == "end");
+    let mark = |line: &str| if is_closed && !line.starts_with(CELL_HEADER) { "" } else { "## " };
+    cell.lines().flat_map(|line| [mark(line), line, "\n"]).collect()
 }
 
-/// Jupyter takes the first line's indent off a whole cell.
-fn dedented(cell: &str) -> String {
-    let first = cell.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let indent = &first[..first.len() - first.trim_start().len()];
-    cell.lines().flat_map(|line| [line.strip_prefix(indent).unwrap_or(line), "\n"]).collect()
-}
-
-/// Keeps every line in its place. `cell` is made of whole lines.
-fn plain_python(cell: &str, syntax: &Syntax) -> String {
-    let (mut python, mut rest) = (String::new(), cell);
-    while let Some((line, after)) = rest.split_once('\n') {
-        let statement = line.trim_start();
-        let indent = &line[..line.len() - statement.len()];
-        let wrapped = |magic: &'_ str| {
-            let (name, code) = magic.split_once(' ').unwrap_or((magic, ""));
-            WRAPPING_MAGICS.contains(&name.trim_end()).then(|| code.trim_start().to_owned())
-        };
-        let replacement = if let Some(magic) = statement.strip_prefix("%%") {
-            if wrapped(magic).is_none() {
-                return python + &rest.lines().map(|it| format!("# {it}\n")).collect::<String>();
-            }
-            Some(format!("# {statement}"))
-        } else if let Some(magic) = statement.strip_prefix('%') {
-            let code = wrapped(magic).filter(|it| !it.is_empty() && !it.starts_with('-'));
-            Some(code.unwrap_or_else(|| dropped(statement, indent)))
-        } else if let Some((target, value)) = assigned_magic(statement) {
-            let code = value.strip_prefix("%time ").unwrap_or("[]");
-            Some(format!("{target}= {code}"))
-        } else {
-            is_for_ipython(statement).then(|| dropped(statement, indent))
-        };
-        let Some(replacement) = replacement else {
-            let (kept, after) = rest.split_at(statement_length(rest, syntax));
-            python += kept;
-            rest = after;
-            continue;
-        };
-        python += &format!("{indent}{replacement}\n");
-        // A magic goes on past a backslash.
-        let mut last = line;
-        rest = after;
-        while let Some((next, after)) = rest.split_once('\n').filter(|_| last.ends_with('\\')) {
-            python += &format!("# {next}\n");
-            (last, rest) = (next, after);
-        }
-    }
-    python
-}
-
-/// A block must not be left empty.
-fn dropped(statement: &str, indent: &str) -> String {
-    format!("{}# {statement}", if indent.is_empty() { "" } else { "pass  " })
-}
-
-/// A shell command, a request for help, or a magic that Jupyter takes without its `%`.
-fn is_for_ipython(statement: &str) -> bool {
-    let is_name = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "_.*".contains(c));
-    let asks =
-        statement.trim_end().strip_suffix('?').is_some_and(|it| is_name(it.trim_end_matches('?')));
-    asks || statement.starts_with(['!', '?'])
-        || ["pip install ", "conda install ", "get_ipython()."]
-            .iter()
-            .any(|it| statement.starts_with(it))
-}
-
-/// The two sides of `files = !ls`.
-fn assigned_magic(statement: &str) -> Option<(&str, &str)> {
-    let (target, value) = statement.split_once('=')?;
-    let is_target = target.chars().all(|c| c.is_alphanumeric() || "_., ".contains(c));
-    (is_target && value.trim_start().starts_with(['!', '%'])).then(|| (target, value.trim_start()))
-}
-
-/// The length of the first line with those that its brackets, strings and backslashes take in.
-/// Only after that can `%` or `!` start a magic.
-fn statement_length(lines: &str, syntax: &Syntax) -> usize {
-    let line_end = |from: usize| lines[from..].find('\n').map_or(lines.len(), |it| from + it + 1);
-    let (mut end, mut depth, mut is_continued) = (line_end(0), 0usize, false);
-    if lines[..end].trim().is_empty() {
-        return end;
-    }
-    for token in tokens(lines, syntax) {
-        if token.range.start >= end && depth == 0 && !is_continued {
-            break;
-        }
-        match (token.kind, token.text) {
-            (Kind::Symbol, "(" | "[" | "{") => depth += 1,
-            (Kind::Symbol, ")" | "]" | "}") => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        is_continued = token.text == "\\";
-        if token.range.end >= end {
-            end = line_end(token.range.end);
-        }
-    }
-    end
+/// A JSON string is also one of Python's.
+fn script(code: &str) -> String {
+    let [kernel, code] = [KERNEL, code].map(serde_json::Value::from);
+    format!(
+        "(lambda kernel: exec(compile({kernel}, '<notebook>', 'exec'), kernel) \
+         or kernel['run_script']({code}, globals()))({{'__name__': 'notebook'}})\n"
+    )
 }
 
 impl Sources {
     /// Converts the notebooks that are the program. Beside Python files, any other is left out.
-    pub(super) fn convert_notebooks(&mut self) -> Result<(), Failure> {
+    pub(super) fn convert_notebooks(&mut self, problem: Option<&Package>) -> Result<(), Failure> {
+        // Then each notebook is run by itself, and one that cannot be read costs only its own tests.
+        let is_for_nbgrader =
+            problem.is_some_and(|it| it.unit_tests.frameworks().contains(&Framework::Nbgrader));
         let is_script = |file: &SourceFile| file.name.extension().is_some_and(|it| it == "py");
         let (has_scripts, entry) = (self.files.iter().any(is_script), self.entry.as_deref());
         self.files.retain(|file| {
-            !is_notebook(&file.name) || entry.map_or(!has_scripts, |it| file.name == Path::new(it))
+            !is_notebook(&file.name)
+                || is_for_nbgrader
+                || entry.map_or(!has_scripts, |it| file.name == Path::new(it))
         });
         for file in self.files.iter_mut().filter(|file| is_notebook(&file.name)) {
-            file.bytes = code_of(&file.name, &file.bytes)?.into_bytes();
+            let code = code_of(&file.name, &file.bytes);
+            if is_for_nbgrader {
+                file.bytes = code.unwrap_or_default().into_bytes();
+                continue;
+            }
+            file.bytes = code?.into_bytes();
             self.notes.push(Note::for_anyone(format!(
-                "{} was judged by its code cells, without magics and shell commands; line numbers \
-                 count through all of them",
+                "{} was run by its code cells, and a cell that fails stops only itself; line \
+                 numbers count through all of them",
                 file.name.display()
             )));
         }
         Ok(())
+    }
+
+    /// Puts a script in the place of each notebook's code, once nothing more is read off that.
+    pub(super) fn wrap_notebooks(&mut self) {
+        let first_header = format!("{CELL_HEADER}1\n");
+        for file in self.files.iter_mut().filter(|it| it.is_own_code()) {
+            if file.bytes.starts_with(first_header.as_bytes()) {
+                self.notebooks.push(file.clone());
+                file.bytes = script(&String::from_utf8_lossy(&file.bytes)).into_bytes();
+            }
+        }
+    }
+
+    /// The program's own code, as its author knows it.
+    pub fn own_code(&self) -> impl Iterator<Item = &SourceFile> {
+        let own = self.files.iter().filter(|it| it.is_own_code());
+        own.map(|file| self.notebooks.iter().find(|it| it.name == file.name).unwrap_or(file))
     }
 }
 
@@ -217,28 +118,17 @@ mod tests {
 
     use super::*;
 
-    fn converted(cell: &str) -> String {
-        plain_python(&dedented(cell), Config::built_in().syntax_of_language("python"))
-    }
-
-    #[test]
-    fn only_a_statement_can_be_a_magic() {
-        let python = "a = (7\n% 2\n!= 0)\nb = '''\n!ls\n'''\nc = 7 \\\n% 2\nd = a != b  # why?\n";
-        assert_eq!(converted(python), python);
-        assert_eq!(
-            converted("if a:\n  !echo (it's\nb = 1"),
-            "if a:\n  pass  # !echo (it's\nb = 1\n"
-        );
-        assert_eq!(converted("%time a = 1\nb = !ls\nlen?"), "a = 1\nb = []\n# len?\n");
-        assert_eq!(converted("%%bash\nls"), "# %%bash\n# ls\n");
-        assert_eq!(converted("  %%time\n  a = 1"), "# %%time\na = 1\n");
-    }
-
     proptest! {
         #![proptest_config(crate::seeded_cases(500))]
         #[test]
-        fn every_line_keeps_its_place(cell in r#"([%!?=a é\n\\('")#]|time |'''){0,30}"#) {
-            prop_assert_eq!(converted(&cell).lines().count(), cell.lines().count());
+        fn a_cell_keeps_its_lines_and_hides_no_other(
+            cell in r#"(([%!a é\\('")#]|# Code cell 2|'''){0,4}\n){0,5}"#,
+        ) {
+            let joined = format!("{}{CELL_HEADER}2\nnext", sealed(&cell));
+            let syntax = Config::built_in().syntax_of_language("python");
+            prop_assert_eq!(joined.lines().count(), cell.lines().count() + 2);
+            prop_assert_eq!(joined.lines().filter(|it| it.starts_with(CELL_HEADER)).count(), 1);
+            prop_assert_eq!(tokens(&joined, syntax).last().map(|it| it.text), Some("next"));
         }
     }
 }

@@ -31,7 +31,8 @@ pub(super) fn askers(problem: &Package, config: &Config) -> Vec<FolderFile> {
     let members = problem.unit_tests.files.iter().map(|file| FolderFile {
         starts: true,
         is_test: true,
-        ..FolderFile::of_bytes(file.name.as_ref(), &file.bytes, config)
+        outline: file.outline.clone(),
+        ..FolderFile::new(file.name.as_ref(), "".as_ref(), config)
     });
     let mut members: Vec<_> = members.collect();
     if problem.shell_lines().next().is_some() {

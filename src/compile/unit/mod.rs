@@ -169,7 +169,7 @@ impl Suite<'_> {
 impl Framework {
     fn family(self) -> &'static dyn Family {
         match self {
-            Self::Pytest | Self::Unittest => &python::Python,
+            Self::Pytest | Self::Unittest | Self::Nbgrader => &python::Python,
             Self::Junit4 | Self::Junit5 => &java::Java,
             Self::Unity | Self::Catch2 | Self::Doctest | Self::GoogleTest | Self::Plain => {
                 &native::Native

@@ -16,6 +16,7 @@
 //! | `stand_in` | `1`, if the tests are listed with no solution in the folder |
 //! | `teacher` | Each file in the folder that is the teacher's |
 //! | `test` | Each test to run. The framework chooses the order |
+//! | `fatal` | Each test that an earlier process died of |
 //!
 //! A family may add keys. The driver then sends a line for each [`Report`]: the secret, the kind,
 //! and `key=value` fields. After each it waits for one byte, while the judge reads the run's clocks.

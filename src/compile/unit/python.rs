@@ -9,6 +9,8 @@ use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::text;
 use crate::compile::compilation::compiler_limits;
 use crate::compile::{Builder, Program, toolchain};
+use crate::language::config::Framework;
+use crate::language::notebook::is_notebook;
 use crate::problem::{PYTHON_LIBRARIES, Package};
 
 macro_rules! driver {
@@ -20,7 +22,7 @@ macro_rules! driver {
 const DRIVER: &[(&str, &str)] = driver!(
     "main.py" "channel.py" "gradescope.py" "outcome.py" "patches.py" "points.py" "stand_in.py"
     "suite.py" "teachers_code.py" "under_pytest.py" "under_unittest.py" "wildcards.py"
-    "workspace.py"
+    "workspace.py" "cells.py" "under_nbgrader.py"
 );
 const MATPLOTLIB_FOLDER: &str = ".judge/matplotlib";
 const SIGNS_OF_PLOTTING: [&str; 4] = ["matplotlib", "seaborn", "pylab", ".plot"];
@@ -67,6 +69,11 @@ impl Family for Python {
         if tested.program.is_none() {
             plan.extend(PYTHON_LIBRARIES.iter().map(|it| ("library", it.0.to_owned())));
         }
+        for (_, file) in tests.suites().filter(|it| it.1.framework == Framework::Nbgrader) {
+            plan.push(("notebook", text::file_name(&file.path)));
+        }
+        let between_tests = builder.framework(Framework::Nbgrader).start_time.0;
+        plan.push(("time_between_tests", between_tests.as_secs_f64().to_string()));
         let launch = |_| {
             let program = launcher(builder, language, DRIVER[0].0)?;
             Ok(Ok(Launch { program, files: files.clone(), plan: plan.clone() }))
@@ -97,7 +104,8 @@ fn launcher(builder: &Builder, language: &str, main: &str) -> Result<Program, Fa
 }
 
 fn draws_charts(tested: Tested) -> bool {
-    let mut sources = tested.workspace.files().filter(|it| it.0.extension() == Some("py".as_ref()));
+    let is_python = |name: &Path| name.extension() == Some("py".as_ref()) || is_notebook(name);
+    let mut sources = tested.workspace.files().filter(|it| is_python(it.0));
     sources.any(|(_, file)| {
         let has_sign = |source: &str| SIGNS_OF_PLOTTING.iter().any(|it| source.contains(it));
         file.bytes().is_ok_and(|bytes| has_sign(&String::from_utf8_lossy(&bytes)))

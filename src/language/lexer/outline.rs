@@ -9,7 +9,7 @@ const MOST_MODULES: usize = 32;
 const TYPE_WORDS: [&str; 9] =
     ["class", "struct", "interface", "enum", "record", "object", "type", "namespace", "typealias"];
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outline {
     /// Its language starts a program at a function, and not at the top of a file.
     pub needs_main: bool,

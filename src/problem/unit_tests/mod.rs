@@ -7,6 +7,7 @@ mod java;
 mod javascript;
 mod listed;
 mod native;
+pub(super) mod nbgrader;
 mod python;
 mod visibility;
 
@@ -20,6 +21,7 @@ use crate::base::text;
 use crate::base::units::ByteSize;
 use crate::language::config::{Config, Framework};
 use crate::language::lexer::{Kind, Outline, Token, tokens};
+use crate::language::notebook::is_notebook;
 pub use java::{JAVA_LIBRARIES, JavaFile};
 pub use javascript::{NODE_LIBRARIES, is_javascript_settings};
 pub use listed::{LeftOut, Listed};
@@ -219,6 +221,9 @@ pub(super) fn load(
 ) -> Result<(), String> {
     if paths.is_empty() {
         return Ok(());
+    }
+    if paths.iter().all(|it| is_notebook(it)) {
+        return nbgrader::add(problem, &paths);
     }
     let in_python = paths.iter().filter(|it| it.extension() == Some("py".as_ref()));
     let companions = in_python.flat_map(|it| python::companions(it, &problem.root));

@@ -87,7 +87,7 @@ fn renamed(item: &Item, file: &str) -> Item {
 }
 
 /// The text of a small file that the system wrote.
-fn text_of(item: &Item) -> Option<String> {
+pub(super) fn text_of(item: &Item) -> Option<String> {
     let bytes =
         item.obstacle.is_none().then(|| text::read_bytes(&item.path, LARGEST_NOTE))?.ok()?;
     Some(text::utf8(&bytes).into_owned())

@@ -48,6 +48,8 @@ struct Run<'r, 'a> {
     by_function: HashMap<&'r str, usize>,
     /// Indices of the tests that have no result yet.
     left: BTreeSet<usize>,
+    /// The functions of the tests that a process has died of.
+    fatal: Vec<&'r str>,
     listener: Listener<'r>,
     has_enough: bool,
     results: Vec<TestResult>,
@@ -134,6 +136,7 @@ impl<'r, 'a> Run<'r, 'a> {
             case,
             tests,
             listener,
+            fatal: Vec::new(),
             has_enough: false,
             results: Vec::new(),
             near_miss: Facts::default(),

@@ -102,6 +102,7 @@ impl<'p, 'r, 'a> Process<'p, 'r, 'a> {
         let mut leftovers = Leftovers::default();
         leftovers.keep(slot);
         let tests = run.left.iter().map(|&it| ("test", run.tests[it].1.function.as_str()));
+        let tests = tests.chain(run.fatal.iter().map(|&it| ("fatal", it)));
         let plan: Vec<_> = [("action", "run")].into_iter().chain(tests).collect();
         let driver = Driver::start(engine, slot, suite, &plan, [whole, for_overhead])?;
         let (stage, earlier_results) = (Stage::Loading, run.results.len());
@@ -326,6 +327,7 @@ impl<'p, 'r, 'a> Process<'p, 'r, 'a> {
         };
         let ruling = Ruling { message: ruling.message.after(context), ..ruling };
         let ruling = self.with_output(Ok(ruling), &mut facts, true)?;
+        self.run.fatal.extend(only.map(|it| self.run.tests[it].1.function.as_str()));
         let first = self.run.left.first().copied().filter(|_| is_between);
         let class = first.map_or("", |it| class_of(&self.run.tests[it].1.function));
         match only.or(first.filter(|_| class.is_empty())) {

@@ -1,4 +1,4 @@
-"""Lists or runs the tests of one pytest or unittest file. `../../protocol.rs` has the protocol."""
+"""Lists or runs the tests of one Python file or notebook. `../../protocol.rs` has the protocol."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def main() -> None:
     from suite import Suite
 
     try:
-        run = importlib.import_module("under_pytest" if is_pytest else "under_unittest").run
+        run = importlib.import_module(f"under_{PLAN.value('framework')}").run
     except ImportError as error:
         return send("abort", outcome="missing", message=error)
     suite = Suite(STARTUP_MODULES)

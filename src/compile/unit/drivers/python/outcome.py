@@ -17,6 +17,8 @@ from workspace import HOME, is_students, is_teachers
 
 LONGEST_SUMMARY = 2000
 FRAMES_SHOWN = 10
+# As in `cells.py`, which most runs need not load.
+FAILED_CELLS = "@failed cells"
 
 
 class Outcome(NamedTuple):
@@ -38,6 +40,8 @@ class Unsupported(Exception):
 
 def place(path: str, line: int | None) -> str:
     name = os.path.relpath(workspace.whole(path), HOME)
+    if workspace.IS_NOTEBOOK and path == workspace.FILE:
+        name = f"the teacher's cells of {os.path.basename(path)[:-3]}"
     text = linecache.getline(path, line or 0).strip()[:200]
     return f"{name}:{line}: {text}" if line else name
 
@@ -86,6 +90,10 @@ def of_error(error: BaseException, label: str = "", kind: str = "") -> Outcome:
     outcome = Outcome(
         "error", message, f"Traceback (most recent call last):\n{''.join(lines)}{summary}\n"
     )
+    if isinstance(error, (NameError, AttributeError, ImportError)) and not (
+        absent or isinstance(error, ModuleNotFoundError)
+    ):
+        outcome = with_failed_cell(outcome)
     if absent:
         return outcome._replace(lacks_module=absent)
     if not students and isinstance(error, FileNotFoundError) and error.filename:
@@ -95,6 +103,15 @@ def of_error(error: BaseException, label: str = "", kind: str = "") -> Outcome:
             lacks_file=os.path.relpath(os.path.realpath(str(error.filename)), HOME)
         )
     return outcome
+
+
+def with_failed_cell(outcome: Outcome) -> Outcome:
+    """A name may be missing because a notebook's cell failed, above all for want of a library."""
+    failures = vars(sys).get(FAILED_CELLS, [])
+    for_library = [it for it in failures if "ModuleNotFoundError" in it[0]]
+    summaries = [f"earlier, {summary}" for summary, _ in (for_library or failures)[:3]]
+    trace = for_library[0][1] if for_library else outcome.trace
+    return outcome._replace(message="\n".join([outcome.message, *summaries]), trace=trace)
 
 
 def absent_module(error: BaseException) -> str | None:
@@ -108,6 +125,9 @@ def absent_module(error: BaseException) -> str | None:
 
 def is_slip_in(path: str, error: BaseException) -> bool:
     """Whether a line of the teacher's would raise this with any submission."""
+    # There the student's cells may bind any name.
+    if workspace.IS_NOTEBOOK:
+        return False
     if type(error) is AttributeError:
         owner, name = getattr(error, "obj", None), str(getattr(error, "name", ""))
         if isinstance(owner, unittest.TestCase):

@@ -51,6 +51,12 @@ def is_extension(value: object) -> bool:
     return is_teachers(path) or (is_installed and line > 0)
 
 
+def replacement_of(name: str, value: object) -> str:
+    path, line = definition(value)
+    where = place(path, line) if is_students(path) else ""
+    return f"`{name}`, which decides the test, was replaced\n{where}"
+
+
 class Patches:
     def __init__(self) -> None:
         self.modules: dict[str, types.ModuleType] = {}
@@ -77,9 +83,7 @@ class Patches:
 
     def accusation(self, test: object, case: object) -> str | None:
         for name, value in (*self.in_watched(), *self.in_reach_of(test, case)):
-            path, line = definition(value)
-            where = place(path, line) if is_students(path) else ""
-            return f"`{name}`, which decides the test, was replaced\n{where}"
+            return replacement_of(name, value)
         return None
 
     def in_watched(self) -> Iterator[Replacement]:

@@ -67,7 +67,8 @@ class Suite:
     def get_ready(self) -> None:
         """Called last before any code of the student's or of the teacher's can run."""
         # A file may end in `unittest.main()` with no guard.
-        vars(unittest)["main"] = lambda *args, **kwargs: None
+        if not workspace.IS_NOTEBOOK:
+            vars(unittest)["main"] = lambda *args, **kwargs: None
         # Raising this would end a test as a success.
         vars(unittest.case)["_ShouldStop"] = ()
         if RUNS_SKIPPED:

@@ -13,6 +13,7 @@ from channel import PLAN
 HOME = os.getcwd()
 DRIVER = os.path.dirname(os.path.abspath(__file__))
 FILE = os.path.join(HOME, PLAN.value("file"))
+IS_NOTEBOOK = PLAN.value("framework") == "nbgrader"
 TEACHERS = frozenset(os.path.join(HOME, it) for it in PLAN.values("teacher"))
 # Tests decide with these, so no file of a student's stands in for one.
 JUDGING_LIBRARIES = frozenset(
