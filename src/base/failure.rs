@@ -34,6 +34,11 @@ impl Failure {
         Self { blame: Blame::Submission, message: message.into() }
     }
 
+    /// The submission breaks a rule of its assignment, and so is not run.
+    pub fn breach(text: impl Into<String>) -> Self {
+        Self::submission(Message { is_breach: true, ..Message::from(text) })
+    }
+
     pub fn problem(message: impl Into<Message>) -> Self {
         Self { blame: Blame::Problem, message: message.into() }
     }

@@ -31,6 +31,8 @@ pub struct Message {
     /// What students read in place of `text`, where that is for the staff alone.
     pub student_text: Option<String>,
     pub hints: Vec<Note>,
+    /// It names a rule of the assignment that a source breaks.
+    pub is_breach: bool,
 }
 
 impl Note {

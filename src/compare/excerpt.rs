@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::position::{LINES_BEFORE, Position};
 use super::stream::{PIECE, Pair, Stream};
+use crate::base::units::ByteSize;
 
+/// An input, an answer or an output up to this size is shown uncut.
+pub const SHOWN_WHOLE: ByteSize = ByteSize::kib(4);
 const LINES_AFTER: u64 = 3;
 /// The characters shown of a long line.
 const WIDTH: u64 = 60;
@@ -46,6 +49,14 @@ pub fn around(
         cut(&mut pair.expected, expected, if fits { shared } else { hidden(expected.column) })?,
         cut(&mut pair.actual, actual, shared)?,
     ))
+}
+
+pub fn whole(pair: &mut Pair) -> io::Result<Option<(Excerpt, Excerpt)>> {
+    let of = |stream: &mut Stream| {
+        let text = stream.whole(SHOWN_WHOLE)?.and_then(|it| String::from_utf8(it).ok());
+        io::Result::Ok(text.map(|text| Excerpt { first_line: 1, text, more_lines: 0 }))
+    };
+    Ok(of(&mut pair.expected)?.zip(of(&mut pair.actual)?))
 }
 
 fn cut(stream: &mut Stream, position: &Position, hidden: u64) -> io::Result<Excerpt> {

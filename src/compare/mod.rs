@@ -30,7 +30,7 @@ use crate::base::message::{Message, Note};
 use crate::base::units::ByteSize;
 use criteria::{Criteria, Spacing};
 pub use dialogue::{Dialogue, Part, Piece, Screen};
-pub use excerpt::Excerpt;
+pub use excerpt::{Excerpt, SHOWN_WHOLE};
 use fold::Folding;
 pub use lenient::{Answers, LONGEST_RIVAL_BYTES};
 use position::Position;
@@ -64,6 +64,8 @@ pub struct Difference {
     pub expected: Excerpt,
     /// The output's lines around the difference.
     pub actual: Excerpt,
+    /// All of the answer and of the output, if both are short.
+    pub whole: Option<(Excerpt, Excerpt)>,
 }
 
 /// What one mode has to say against an output.
@@ -208,5 +210,6 @@ fn locate(pair: &mut Pair, complaint: Complaint) -> io::Result<Difference> {
     }
     let (expected, actual) = excerpt::around(pair, &in_expected, &in_actual)?;
     let offset = is_placed.then_some(at.actual);
-    Ok(Difference { layout_only, line, column, offset, message, hints, expected, actual })
+    let whole = excerpt::whole(pair)?;
+    Ok(Difference { layout_only, line, column, offset, message, hints, expected, actual, whole })
 }

@@ -62,6 +62,8 @@ pub(super) enum Outcome {
     },
     /// The compiler's own complaint, which it would make again.
     Rejected(String),
+    /// It compiles, but calls what its assignment forbids.
+    Breach(String),
 }
 
 impl Compilation {
@@ -123,6 +125,7 @@ impl Compilation {
                 self.check_runtime(builder)?;
                 self.into_program(builder, lease, &main, remarks)
             }
+            (_, Outcome::Breach(rule)) => Err(Failure::breach(rule)),
             (_, Outcome::Rejected(output)) => {
                 let root = self.problem_root.as_deref();
                 if let Some(grader) =
@@ -205,7 +208,7 @@ impl Compilation {
             keep_products(&slot, folder)?;
             drop(slot);
             if let Some(breach) = self.hidden_breach(builder)? {
-                return Ok(Outcome::Rejected(breach));
+                return Ok(Outcome::Breach(breach));
             }
         }
         let main = match &self.extras.make {

@@ -22,9 +22,7 @@ pub fn check(
     let is_taken = |id: &String| config.family(id) == config.family(language);
     if !rules.languages.is_empty() && !rules.languages.iter().any(is_taken) {
         let taken = rules.languages.join(", ");
-        return Err(Failure::submission(format!(
-            "this problem takes only {taken}, not {language}"
-        )));
+        return Err(Failure::breach(format!("this problem takes only {taken}, not {language}")));
     }
     if rules.forbidden.is_empty() && rules.required.is_empty() {
         return Ok(None);
@@ -60,7 +58,7 @@ pub fn check(
     });
     let breaches = uses.chain(lacks).collect::<Vec<_>>().join("\n");
     if !breaches.is_empty() {
-        return Err(Failure::submission(breaches));
+        return Err(Failure::breach(breaches));
     }
     let unclear = rules.forbidden.iter().find_map(|phrase| {
         let (name, line) = first_use(phrase, Owner::Unclear)?;
@@ -116,7 +114,7 @@ pub fn refuse_without_source(rules: &SourceRules) -> Result<(), Failure> {
         format!(" in {}", text::list(&rules.languages))
     };
     match rules.needs_source() {
-        true => Err(Failure::submission(format!(
+        true => Err(Failure::breach(format!(
             "this problem takes only source code{taken}, not a built program"
         ))),
         false => Ok(()),

@@ -29,7 +29,9 @@ impl Compilation {
                 lock(&builder.sound_compilers).insert(key);
                 Ok(())
             }
-            Ok(Outcome::Rejected(output)) => Err(self.broken("build", &output)),
+            Ok(Outcome::Rejected(output) | Outcome::Breach(output)) => {
+                Err(self.broken("build", &output))
+            }
             Err(Failure { blame: Blame::Submission, message }) => {
                 Err(self.broken("build", &message.text))
             }

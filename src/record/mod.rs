@@ -8,6 +8,7 @@ mod class;
 mod contents;
 mod crash;
 mod doubt;
+mod evidence;
 mod fitting;
 mod harden;
 mod identity;
@@ -32,13 +33,13 @@ use crate::base::finding::Finding;
 use crate::base::message::{Message, Note, Reader};
 use crate::base::units::ByteSize;
 use crate::base::verdict::Verdict;
-use crate::compare::{Excerpt, Screen};
 use crate::sandbox::Level;
 pub use attempts::{Attempt, Attempts};
 pub use class::{Attention, Change, Class, Concern, SourceText, Student, UnusedFile};
 pub use contents::Contents;
 pub use crash::Crash;
 pub use doubt::Doubt;
+pub use evidence::{DataFile, Evidence, Sought};
 pub use fitting::{FittingLimits, LimitBound};
 pub use harden::{Harden, HardenedProblem, MissedMutant, ProposedTest, quoted};
 pub use identity::Identity;
@@ -126,6 +127,9 @@ pub struct SubmissionResult {
     /// Whose failure a judge error is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blame: Option<Blame>,
+    /// Its CE is for a rule of the assignment, and not from a compiler.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub broke_rule: bool,
     /// Why a program that was judged has no score.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Doubt>,
@@ -301,34 +305,6 @@ pub enum Credit {
     Points(f64),
 }
 
-/// What a person needs to see why a test failed. Each part is short.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Evidence {
-    /// Its start.
-    pub input: String,
-    /// The input is an interactor's secret, even in a visible test.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub is_input_secret: bool,
-    /// Around the first difference. Under a checker, there is only the start of the output.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expected: Option<Excerpt>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub actual: Option<Excerpt>,
-    /// All that it printed, where that was asked for or there is no answer.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub output: Option<String>,
-    /// Its end.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub stderr: String,
-    /// Its start and end: lines from the interactor begin with `<`, and from the submission with `>`.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub dialogue: String,
-    /// What was printed and what was typed, if the input was handed over a line at a time.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub screen: Option<Screen>,
-}
-
 /// A time, stored as milliseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "f64", into = "f64")]
@@ -411,6 +387,7 @@ impl SubmissionResult {
             verdict: Some(if is_own { Verdict::Ce } else { Verdict::Je }),
             score: is_own.then_some(0.0),
             blame: (!is_own).then_some(failure.blame),
+            broke_rule: is_own && failure.message.is_breach,
             doubt: None,
             message: failure.to_string(),
             hints: failure.message.hint_texts(),
@@ -421,6 +398,15 @@ impl SubmissionResult {
 
     pub fn explanation(&self) -> Message {
         Message::of_record(&self.message, &self.hints)
+    }
+
+    /// Its verdict or its status, in words.
+    pub fn outcome(&self) -> &'static str {
+        match self.verdict {
+            Some(Verdict::Ce) if self.broke_rule => "rule broken",
+            Some(verdict) => verdict.meaning(),
+            None => self.status.meaning(),
+        }
     }
 
     /// Its student, or else its own name.

@@ -50,8 +50,7 @@ fn results(row: &Row) -> String {
         let result = cell.result;
         let outcome = match result.verdict {
             Some(Verdict::Ac) => None,
-            Some(verdict) => Some(verdict.meaning().to_owned()),
-            None => Some(result.status.meaning().to_owned()),
+            _ => Some(result.outcome().to_owned()),
         };
         let maximum = if cell.scale == Scale::NoMaximum { 0.0 } else { result.max_score };
         let remarks = outcome.into_iter().chain(steps::of_cell(cell)).collect();

@@ -3,6 +3,8 @@
 //! A program can echo its input, or spell it in the time and memory that it takes, and a message
 //! quotes data and the checker. So of a hidden test only the name and the verdict get through.
 
+use std::collections::HashMap;
+
 use super::exhibit::Exhibits;
 use super::inert;
 use crate::base::units::{decimal, show_time};
@@ -14,7 +16,9 @@ pub struct OpenResult {
     /// The verdict or status in words.
     pub outcome: &'static str,
     pub explanation: &'static str,
+    /// What the compiler said, or the rule that was broken, under `complaint_title`.
     pub compiler_output: String,
+    pub complaint_title: &'static str,
     pub notes: Vec<String>,
     /// One line for each group.
     pub groups: Vec<String>,
@@ -33,13 +37,21 @@ pub struct OpenTest {
     pub time: String,
     pub memory: String,
     pub message: String,
+    /// What the judge made of the failure. The message ends with them.
+    pub causes: Vec<String>,
+    /// The file and line at which it crashed.
+    pub place: Option<(String, usize)>,
+    /// An earlier test that failed in just this way, and shows it.
+    pub same_as: Option<usize>,
     pub exhibits: Exhibits,
 }
 
 impl OpenResult {
     pub fn of(result: &SubmissionResult) -> Self {
         let compiler_output = match result.verdict {
-            Some(Verdict::Ce) => result.student_message.as_ref().unwrap_or(&result.message),
+            Some(Verdict::Ce) if result.tests.is_empty() => {
+                result.student_message.as_ref().unwrap_or(&result.message)
+            }
             _ => "",
         };
         let groups = result.groups.iter().map(|group| {
@@ -47,14 +59,25 @@ impl OpenResult {
             let points = points(Some(group.score), group.max_score);
             format!("Group {name}: {points}, with {passed} of {tests} passed")
         });
+        let explanation = match result.verdict {
+            Some(Verdict::Ce) if result.broke_rule => {
+                "Your program breaks a rule of this assignment, so no test was run."
+            }
+            Some(Verdict::Ce) if !result.tests.is_empty() => {
+                "Some tests need a part of your program that is missing or does not compile."
+            }
+            Some(verdict) => explain_verdict(verdict),
+            None => explain_status(result.status),
+        };
         Self {
+            complaint_title: if result.broke_rule { "The rule" } else { "Compiler output" },
             problem: inert::document(&result.problem),
-            outcome: result.verdict.map_or(result.status.meaning(), Verdict::meaning),
-            explanation: result.verdict.map_or(explain_status(result.status), explain_verdict),
+            outcome: result.outcome(),
+            explanation,
             compiler_output: inert::document(compiler_output),
             notes: open_notes(&result.notes, &result.staff_notes),
             groups: groups.collect(),
-            tests: result.tests.iter().map(OpenTest::of).collect(),
+            tests: without_repeats(result.tests.iter().map(OpenTest::of).collect()),
         }
     }
 }
@@ -71,6 +94,8 @@ impl OpenTest {
             evidence
         });
         let (cpu, memory) = open.map_or((None, None), |test| (test.cpu_ms, test.memory_kib));
+        let causes = test.hints.iter().filter(|hint| message.is_some_and(|it| it.contains(*hint)));
+        let place = open.and_then(|test| test.crash.as_ref()?.place.as_ref());
         let bound = if test.was_stopped { "≥ " } else { "" };
         Self {
             name: inert::document(&test.name),
@@ -81,9 +106,30 @@ impl OpenTest {
             time: cpu.map(|it| format!("{bound}{}", show_time(it.0))).unwrap_or_default(),
             memory: memory.map(|it| it.size().to_string()).unwrap_or_default(),
             message: message.map(|it| inert::document(it)).unwrap_or_default(),
+            causes: causes.map(|it| inert::document(it)).collect(),
+            place: place.map(|(file, line)| (inert::document(file), *line)),
+            same_as: None,
             exhibits: evidence.map(|it| Exhibits::of(&it)).unwrap_or_default(),
         }
     }
+}
+
+/// One mistake can fail many unit tests alike, as a module that cannot be imported does.
+fn without_repeats(mut tests: Vec<OpenTest>) -> Vec<OpenTest> {
+    let mut first = HashMap::new();
+    for (nth, test) in tests.iter_mut().enumerate().filter(|it| it.1.exhibits.is_unit_test) {
+        // After the assertion or the exception comes the test's own line, which differs.
+        let what = match (&test.place, test.verdict) {
+            (Some(_), Verdict::Re) => test.message.lines().next().unwrap_or_default(),
+            _ => &test.message,
+        };
+        let earlier = *first.entry((what.to_owned(), test.place.clone())).or_insert(nth);
+        if earlier < nth {
+            (test.same_as, test.message, test.exhibits) =
+                (Some(earlier), String::new(), Exhibits::default());
+        }
+    }
+    tests
 }
 
 pub fn open_notes(notes: &[String], staff_notes: &[String]) -> Vec<String> {
@@ -115,7 +161,7 @@ fn explain_verdict(verdict: Verdict) -> &'static str {
         Verdict::Tle => "Your program took too long. It may be too slow, or never end.",
         Verdict::Mle => "Your program used more memory than is allowed.",
         Verdict::Ole => "Your program printed far too much. Look for a loop that never ends.",
-        Verdict::Re => "Your program crashed, or ended with an exit status other than 0.",
+        Verdict::Re => "Your program crashed, or did not end in the way that some test expects.",
         Verdict::Ce => "Your program did not compile, so no test was run.",
         Verdict::Je => {
             "The judge could not grade this. That is not your fault, and it is not a zero. \

@@ -4,12 +4,24 @@ use serde::Serialize;
 
 use super::diff::{self, Side};
 use super::inert::document;
-use crate::compare::Excerpt;
-use crate::record::Evidence;
+use crate::compare::{Excerpt, Part, Piece};
+use crate::record::{Evidence, Sought};
 
 /// A text that is empty is not shown, but an output of no lines is shown as that.
 #[derive(Default, Serialize)]
 pub struct Exhibits {
+    /// What the test gave the program beside its input, each under its title.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_unit_test: bool,
+    /// The run as it looked when typed. It stands in place of the output, unless that is compared
+    /// line by line.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub screen: Vec<Piece>,
+    /// The title of `expected`, where the output need not be like it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sought: Option<&'static str>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub input: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -32,16 +44,42 @@ pub struct OutputLine {
     pub after: String,
 }
 
+/// They set typed text apart where there is no colour.
+pub const TYPED: [&str; 2] = ["‹", "›"];
+
+/// What a test gave the program beside its input, each under its title.
+pub fn given(evidence: &Evidence) -> impl Iterator<Item = (String, &str)> {
+    let words = [("Command", &evidence.command), ("Arguments", &evidence.arguments)];
+    let words = words.into_iter().filter(|it| !it.1.is_empty());
+    let files = evidence.files.iter().map(|file| {
+        let text = if file.text.is_empty() { "(empty, or not text)" } else { &file.text };
+        (format!("File {}", file.name), text)
+    });
+    words.map(|(title, text)| (title.to_owned(), text.as_str())).chain(files)
+}
+
 impl Exhibits {
     pub fn of(evidence: &Evidence) -> Self {
         let (expected, output) = match (&evidence.expected, &evidence.actual) {
-            (Some(expected), Some(actual)) => {
+            (Some(expected), Some(actual)) if evidence.sought.is_none() => {
                 let [expected, output] = side_by_side(expected, actual);
                 (Some(expected), Some(output))
             }
-            (_, actual) => (None, actual.as_ref().map(unmarked)),
+            (expected, actual) => {
+                let is_telling = |it: &&Excerpt| {
+                    evidence.screen.is_none() && !(evidence.is_unit_test && it.text.is_empty())
+                };
+                (expected.as_ref().map(unmarked), actual.as_ref().filter(is_telling).map(unmarked))
+            }
         };
+        let pieces = evidence.screen.iter().flat_map(|it| &it.pieces);
         Self {
+            given: given(evidence)
+                .map(|(title, text)| (document(&title), document(text)))
+                .collect(),
+            is_unit_test: evidence.is_unit_test,
+            screen: pieces.map(|it| Piece { kind: it.kind, text: document(&it.text) }).collect(),
+            sought: evidence.sought.map(Sought::title),
             input: document(&evidence.input),
             dialogue: document(&evidence.dialogue),
             expected,
@@ -50,21 +88,35 @@ impl Exhibits {
         }
     }
 
+    pub fn expected_title(&self) -> &'static str {
+        self.sought.unwrap_or("Expected")
+    }
+
     /// Each part with the title under which a student reads it, for where there is only plain text.
-    pub fn as_text(&self) -> Vec<(&'static str, String)> {
+    pub fn as_text(&self) -> Vec<(&str, String)> {
         let numbered = |lines: &Option<Vec<OutputLine>>| match lines.as_deref() {
             None => String::new(),
             Some([]) => "(nothing)".to_owned(),
             Some(lines) => Vec::from_iter(lines.iter().map(OutputLine::numbered)).join("\n"),
         };
+        let screen = self.screen.iter().map(|Piece { kind, text }| {
+            let line = text.trim_end_matches('\n');
+            match kind {
+                Part::Typed => TYPED.join(line) + &text[line.len()..],
+                Part::Wrong => format!("»{line}«{}", &text[line.len()..]),
+                _ => text.clone(),
+            }
+        });
         let parts = [
             ("Input", self.input.clone()),
             ("Dialogue (< interactor, > your program)", self.dialogue.clone()),
-            ("Expected", numbered(&self.expected)),
+            ("On the screen (‹typed›, »wrong«)", screen.collect()),
+            (self.expected_title(), numbered(&self.expected)),
             ("Your output", numbered(&self.output)),
             ("Error output", self.stderr.clone()),
         ];
-        parts.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+        let given = self.given.iter().map(|(title, text)| (title.as_str(), text.clone()));
+        given.chain(parts).filter(|(_, text)| !text.is_empty()).collect()
     }
 }
 

@@ -26,9 +26,9 @@ pub fn write(book: &Gradebook, out: &mut dyn Write) -> io::Result<()> {
     for (folder, rows) in readers {
         let page = match rows[..] {
             [row] if row.student.team.is_none() || !is_teams(&folder, row) => {
-                feedback::page(row, PAGE)?
+                feedback::page(row, book.title(), PAGE)?
             }
-            _ => team_page(&rows)?,
+            _ => team_page(&rows, book.title())?,
         };
         zip.start(&format!("{folder}/{PAGE}"))?.write_all(page.as_bytes())?;
     }
@@ -53,7 +53,7 @@ fn is_teams(folder: &str, row: &Row) -> bool {
 }
 
 /// What was judged, with no member's name, lateness, adjustments or comments.
-fn team_page(members: &[&Row]) -> io::Result<String> {
+fn team_page(members: &[&Row], title: Option<&str>) -> io::Result<String> {
     let Some(first) = members.first() else { return Ok(String::new()) };
     let note = "These are the team's results as they were judged. Your own grade, with any \
                 deduction or adjustment, is in Moodle.";
@@ -68,5 +68,5 @@ fn team_page(members: &[&Row]) -> io::Result<String> {
     };
     let shared = first.cells.iter().enumerate().filter(|(at, _)| is_shared(*at));
     let results: Vec<SubmissionResult> = shared.map(|(_, cell)| cell.result.clone()).collect();
-    feedback::page(&Row::as_judged(&team, &results), PAGE)
+    feedback::page(&Row::as_judged(&team, &results), title, PAGE)
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::advice::{self, NextStep};
 use super::disclosure::{OpenResult, OpenTest, points};
 use super::{inert, steps};
 use crate::base::text::{count, list};
@@ -120,7 +121,7 @@ impl Document {
         for cell in &row.cells {
             let open = OpenResult::of(cell.result);
             let points = points(cell.grade, cell.result.max_score);
-            let mut entry = problem_entry(cell, &open, has_score && !cell.is_cost());
+            let mut entry = problem_entry(row, cell, &open, has_score && !cell.is_cost());
             let is_secret = open.tests.iter().any(|test| !test.is_visible);
             if is_secret {
                 summary.push(visible_summary(&open));
@@ -133,7 +134,7 @@ impl Document {
                 // A test may be skipped because a hidden one failed.
                 let waits = !test.is_visible || is_secret && test.verdict == Verdict::Skip;
                 let visibility = waits.then_some(AFTER_PUBLISHING);
-                tests.push(Entry { visibility, ..test_entry(&open.problem, test) });
+                tests.push(Entry { visibility, ..test_entry(&open, test) });
             }
         }
         let manual =
@@ -202,10 +203,15 @@ fn visible_summary(open: &OpenResult) -> String {
 }
 
 /// Without a total, Gradescope would add up the entries and count the missing score as zero.
-fn problem_entry(cell: &Cell, open: &OpenResult, has_score: bool) -> Entry {
+fn problem_entry(row: &Row, cell: &Cell, open: &OpenResult, has_score: bool) -> Entry {
     let advice = match cell.result.status {
         Status::ProblemMissing | Status::NotRecognised | Status::SeveralCandidates => {
             format!("Hand in one program for it, in a file or folder named {}.", open.problem)
+        }
+        Status::Judged if cell.result.verdict != Some(Verdict::Ac) => {
+            let NextStep { test, text } = advice::next_step(row, cell, open);
+            let start = test.map(|nth| format!("Start with test {}. ", open.tests[nth].name));
+            format!("Next step: {}{text}", start.unwrap_or_default())
         }
         _ => String::new(),
     };
@@ -223,11 +229,14 @@ fn problem_entry(cell: &Cell, open: &OpenResult, has_score: bool) -> Entry {
     }
 }
 
-fn test_entry(problem: &str, test: &OpenTest) -> Entry {
+fn test_entry(open: &OpenResult, test: &OpenTest) -> Entry {
     let facts = [test.verdict.meaning(), &test.time, &test.memory];
     let mut output = facts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(", ");
     if !test.message.is_empty() {
         output += &format!("\n{}", test.message);
+    }
+    if let Some(nth) = test.same_as {
+        output += &format!("\nIt fails in the same way as {}.", open.tests[nth].name);
     }
     if !test.hint.is_empty() {
         output += &format!("\nHint: {}", test.hint);
@@ -236,8 +245,8 @@ fn test_entry(problem: &str, test: &OpenTest) -> Entry {
         output += &format!("\n\n{title}:\n{text}");
     }
     let name = match test.caption.is_empty() {
-        true => format!("{problem}: {}", test.name),
-        false => format!("{problem}: {} · {}", test.name, test.caption),
+        true => format!("{}: {}", open.problem, test.name),
+        false => format!("{}: {} · {}", open.problem, test.name, test.caption),
     };
     Entry { status: status(Some(test.verdict)), ..Entry::note(&name, output) }
 }

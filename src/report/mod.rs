@@ -1,5 +1,6 @@
 //! Turns a record into bytes, one file for each format. Nothing here decides anything.
 
+mod advice;
 mod comment;
 pub mod csv;
 pub mod diff;

@@ -29,6 +29,7 @@ mod dialogues;
 mod discovery;
 mod downloads;
 mod editors;
+mod failures;
 mod fingerprints;
 mod flags;
 mod foreign;

@@ -14,8 +14,6 @@ const LONGEST_MARK: usize = 80;
 #[serde(default)]
 pub struct Screen {
     pub pieces: Vec<Piece>,
-    /// The answer was looked for in the output, so the two are not meant to be alike.
-    pub is_lenient: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,7 +66,7 @@ impl Screen {
         parts.push((Part::Printed, text.len()));
         let focus = difference.map_or(text.len(), |at| (at + shift).min(text.len()));
         mark(&mut parts, &text, focus, is_lenient);
-        Self { pieces: cut(&parts, &text, focus), is_lenient }
+        Self { pieces: cut(&parts, &text, focus) }
     }
 }
 

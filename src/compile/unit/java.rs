@@ -167,7 +167,7 @@ impl Job<'_> {
         let job = self.compilation(sources.collect(), &[], &["-XDstringConcat=inline"])?;
         match job.cached(self.builder)? {
             (lease, Outcome::Built { .. }) => Ok(files_in(&lease.files(), "class", DRIVER_FOLDER)?),
-            (_, Outcome::Rejected(complaint)) => Err(Failure::missing_tool(format!(
+            (_, Outcome::Rejected(complaint) | Outcome::Breach(complaint)) => Err(Failure::missing_tool(format!(
                 "the JUnit that is installed cannot be used:\n{complaint}"
             ))
             .staff_hint(

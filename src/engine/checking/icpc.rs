@@ -46,7 +46,7 @@ pub fn decision(
     let text = Some(both.trim())
         .filter(|it| !it.is_empty())
         .map_or_else(|| tools::short(stderr), str::to_owned);
-    let message = Message { text, student_text: Some(for_team), hints: Vec::new() };
+    let message = Message { text, student_text: Some(for_team), ..Message::default() };
     let verdict = if accepted { Verdict::Ac } else { Verdict::Wa };
     Ok(credit.map(|credit| Ruling { credit, ..Ruling::new(verdict, message) }))
 }

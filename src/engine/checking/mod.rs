@@ -56,8 +56,9 @@ impl Ruling {
     pub(super) fn of_difference(difference: Difference) -> Self {
         let verdict = if difference.layout_only { Verdict::Pe } else { Verdict::Wa };
         let mut ruling = Self::new(verdict, difference.explanation());
-        (ruling.evidence.expected, ruling.evidence.actual) =
-            (Some(difference.expected), Some(difference.actual));
+        let (expected, actual) =
+            difference.whole.unwrap_or((difference.expected, difference.actual));
+        (ruling.evidence.expected, ruling.evidence.actual) = (Some(expected), Some(actual));
         ruling
     }
 

@@ -1,15 +1,19 @@
 //! Cuts what a person needs to see of a failure down to size.
 
-use crate::base::text;
-use crate::compare::Excerpt;
-use crate::engine::Ready;
-use crate::language::diagnosis::crash::SANITIZER_SIGNS;
-use crate::problem::Data;
-use crate::record::TestData;
+use std::fs::File;
+use std::io::{Read, Seek};
 
+use crate::base::text;
+use crate::compare::{Excerpt, Mode, SHOWN_WHOLE};
+use crate::engine::{Case, Ready};
+use crate::language::diagnosis::crash::SANITIZER_SIGNS;
+use crate::problem::{Data, Package};
+use crate::record::{DataFile, Evidence, Sought, TestData};
+
+const MOST_FILES_SHOWN: usize = 5;
 const SHOWN_LINES: usize = 8;
 const SHOWN_COLUMNS: usize = 160;
-const BYTES_READ: usize = 4096;
+const BYTES_READ: usize = SHOWN_WHOLE.as_bytes() as usize + 1;
 const BYTES_SHOWN_WHOLE: u64 = 16 << 10;
 const SHOWN_ERROR_LINES: usize = 12;
 
@@ -24,19 +28,48 @@ pub fn test_data(problem: &Ready) -> impl Iterator<Item = TestData> {
     })
 }
 
+/// Adds what a person needs to run the test again by hand.
+pub fn with_test(evidence: Evidence, case: Case, problem: &Package) -> Evidence {
+    let test = case.test;
+    let is_unit_test = test.unit.is_some();
+    let given = test.files.iter().chain(&problem.running.files).filter(|_| !is_unit_test);
+    let files = given.take(MOST_FILES_SHOWN).map(|(name, path)| {
+        let mut bytes = Vec::new();
+        // The test has just run with it, and its name alone would still help.
+        let _ = File::open(path).and_then(|it| it.take(BYTES_READ as u64).read_to_end(&mut bytes));
+        let text = if bytes.contains(&0) { String::new() } else { start_of(Data::Bytes(&bytes)) };
+        DataFile { name: name.display().to_string(), text }
+    });
+    let sought = match case.rule.mode() {
+        Mode::Numbers => Some(Sought::Numbers),
+        Mode::Contains => Some(Sought::Text),
+        Mode::Regex => Some(Sought::Pattern),
+        _ => None,
+    };
+    Evidence {
+        arguments: shlex::try_join(test.program_args.iter().map(String::as_str))
+            .unwrap_or_default(),
+        command: test.line.as_ref().map(|it| it.text.clone()).unwrap_or_default(),
+        files: files.collect(),
+        is_unit_test,
+        input: start_of(case.input),
+        sought: sought.filter(|_| evidence.expected.is_some()),
+        ..evidence
+    }
+}
+
+/// All of a short text.
 pub fn start_of(data: Data) -> String {
     let bytes = data.start(BYTES_READ);
     let text = String::from_utf8_lossy(&bytes);
-    let mut lines: Vec<_> =
-        text.lines().take(SHOWN_LINES).map(|it| text::clip(it, SHOWN_COLUMNS)).collect();
-    if text.lines().nth(SHOWN_LINES).is_some() || bytes.len() == BYTES_READ {
-        lines.push("…".to_owned());
+    if bytes.len() < BYTES_READ {
+        return Vec::from_iter(text.lines()).join("\n");
     }
-    lines.join("\n")
+    let lines = text.lines().take(SHOWN_LINES).map(|it| text::clip(it, SHOWN_COLUMNS));
+    Vec::from_iter(lines.chain(["…".to_owned()])).join("\n")
 }
 
-pub fn start_of_output(output: &mut std::fs::File) -> std::io::Result<Excerpt> {
-    use std::io::{Read, Seek};
+pub fn start_of_output(output: &mut File) -> std::io::Result<Excerpt> {
     let mut bytes = Vec::new();
     output.rewind()?;
     output.take(BYTES_READ as u64).read_to_end(&mut bytes)?;
@@ -44,8 +77,7 @@ pub fn start_of_output(output: &mut std::fs::File) -> std::io::Result<Excerpt> {
 }
 
 /// For a person who asked to see it. Only a very long one is cut.
-pub fn whole_output(output: &mut std::fs::File) -> std::io::Result<String> {
-    use std::io::{Read, Seek};
+pub fn whole_output(output: &mut File) -> std::io::Result<String> {
     let mut bytes = Vec::new();
     output.rewind()?;
     output.take(BYTES_SHOWN_WHOLE).read_to_end(&mut bytes)?;

@@ -562,7 +562,8 @@ impl<'a> Runner<'a> {
         }
         let evidence = (verdict.is_failure() || evidence.output.is_some()).then(|| {
             let stderr = evidence::end_of(&self.program.in_users_terms(&facts.stderr));
-            Box::new(Evidence { input: evidence::start_of(case.input), stderr, ..evidence })
+            let package = self.job.problem.package();
+            Box::new(evidence::with_test(Evidence { stderr, ..evidence }, case, package))
         });
         Ok(TestResult {
             cpu_ms: Some(facts.cpu.into()),

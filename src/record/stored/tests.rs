@@ -47,7 +47,7 @@ prop_compose! {
         [input, stderr, dialogue] in [text(), text(), text()],
         [expected, actual] in [of(excerpt()), of(excerpt())],
     ) -> Box<Evidence> {
-        Box::new(Evidence { is_input_secret: stderr.is_empty(), output: None, screen: None, input, expected, actual, stderr, dialogue })
+        Box::new(Evidence { is_input_secret: stderr.is_empty(), input, expected, actual, stderr, dialogue, ..Evidence::default() })
     }
 }
 

@@ -1,6 +1,5 @@
 //! A page for each student, drawn from that student's row and nothing else.
 
-mod advice;
 mod names;
 
 use std::collections::HashSet;
@@ -11,6 +10,7 @@ use std::sync::LazyLock;
 
 use askama::Template;
 
+use super::advice::{self, NextStep};
 use super::disclosure::{OpenResult, conditions, open_notes, points};
 use super::html::{THEME, policy_hash};
 use super::inert::document;
@@ -20,6 +20,7 @@ use crate::base::text::composed;
 
 use crate::base::verdict::Verdict;
 use crate::class::gradebook::{Cell, Gradebook, Row};
+use crate::compare::Part;
 use crate::record::{Ledger, SubmissionResult};
 pub use names::file_names;
 
@@ -29,6 +30,8 @@ const FOLDER: &str = "feedback";
 #[template(path = "feedback/page.html")]
 struct Page<'a> {
     row: &'a Row<'a>,
+    /// The assignment's.
+    title: Option<String>,
     notes: Vec<String>,
     problems: Vec<Problem<'a>>,
     style: &'a str,
@@ -39,7 +42,7 @@ struct Problem<'a> {
     cell: &'a Cell<'a>,
     open: OpenResult,
     points: String,
-    next_step: String,
+    next_step: NextStep,
     listings: Vec<Listing>,
 }
 
@@ -50,7 +53,7 @@ static STYLE_AND_HASH: LazyLock<(String, String)> = LazyLock::new(|| {
 });
 
 impl<'a> Problem<'a> {
-    fn of(cell: &'a Cell<'a>) -> Self {
+    fn of(row: &Row, cell: &'a Cell<'a>) -> Self {
         let (result, open) = (cell.result, OpenResult::of(cell.result));
         // A program can choose the line at which it crashes by what it has read.
         let visible = result.tests.iter().filter(|test| test.visible);
@@ -59,12 +62,7 @@ impl<'a> Problem<'a> {
         Self {
             cell,
             points: points(cell.grade, result.max_score),
-            next_step: match (result.score, cell.decided.score) {
-                (None, Some(_)) => {
-                    "Your teacher has graded this by hand. Ask if anything is unclear.".into()
-                }
-                _ => advice::next_step(result, &open),
-            },
+            next_step: advice::next_step(row, cell, &open),
             listings: Listing::all(&result.sources, &faults),
             open,
         }
@@ -80,6 +78,10 @@ impl<'a> Problem<'a> {
         let mut comments: Vec<_> = here.map(|it| document(&it.value)).collect();
         comments.dedup();
         comments
+    }
+
+    fn name_of(&self, test: &usize) -> &str {
+        &self.open.tests[*test].name
     }
 
     fn has_skips(&self) -> bool {
@@ -105,19 +107,19 @@ pub fn write_all(book: &Gradebook, results: &Path, ledger: &Ledger) -> io::Resul
         io::Error::new(cause.kind(), format!("cannot update {}: {cause}", folder.display()))
     })?;
     for (row, name) in book.rows.iter().zip(&names) {
-        ledger.refresh(&format!("{FOLDER}/{name}"), page(row, name)?.as_bytes())?;
+        ledger.refresh(&format!("{FOLDER}/{name}"), page(row, book.title(), name)?.as_bytes())?;
     }
     Ok(())
 }
 
-pub fn page(row: &Row, file_name: &str) -> io::Result<String> {
+pub fn page(row: &Row, title: Option<&str>, file_name: &str) -> io::Result<String> {
     let (style, style_hash) = &*STYLE_AND_HASH;
     let notes = lateness(row)
         .into_iter()
         .chain(open_notes(&row.student.notes, &row.student.staff_notes))
         .collect();
-    let problems = row.cells.iter().map(Problem::of).collect();
-    let page = Page { row, notes, problems, style, style_hash };
+    let problems = row.cells.iter().map(|cell| Problem::of(row, cell)).collect();
+    let page = Page { row, title: title.map(document), notes, problems, style, style_hash };
     Ok(opening(file_name) + &page.render().map_err(io::Error::other)?)
 }
 
@@ -150,6 +152,9 @@ fn is_ours(path: &Path, name: &str) -> bool {
 
 fn lateness(row: &Row) -> Option<String> {
     let deduction = match row.penalty() {
+        _ if row.decided.score.is_some() => {
+            "Your teacher has set the total, which counts in place of the grades and deductions below"
+        }
         Some(0.0) => "The scores here have no deduction for that",
         Some(_) => "Each problem shows its deduction",
         None => "Your teacher has yet to decide the deduction",
@@ -165,6 +170,16 @@ fn tone(verdict: Option<Verdict>) -> &'static str {
         Some(Verdict::Je) => "open",
         Some(Verdict::Skip) | None => "none",
         Some(_) => "bad",
+    }
+}
+
+fn class_of(part: &Part) -> &'static str {
+    match part {
+        Part::Printed => "printed",
+        Part::Prompt => "prompt",
+        Part::Typed => "typed",
+        Part::Wrong => "wrong",
+        Part::Omitted => "omitted",
     }
 }
 

@@ -77,7 +77,7 @@ fn outcomes(row: &Row) -> Vec<String> {
         Some(_) if cell.result.doubt.is_some() => {
             cell.result.doubt.as_ref().map(|it| it.kind.meaning())
         }
-        Some(verdict @ (Verdict::Je | Verdict::Ce)) => Some(verdict.meaning()),
+        Some(Verdict::Je | Verdict::Ce) => Some(cell.result.outcome()),
         Some(_) if cell.result.score.is_none() => Some("the reference fails too"),
         Some(_) => cell.is_cost().then_some("lower is better"),
     };

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::problems::Problems;
+use crate::base::finding::Severity;
 use crate::base::order::Order;
 use crate::base::units::decimal;
 use crate::base::verdict::Verdict;
@@ -26,6 +27,14 @@ pub struct Item {
     /// The text of a button that leads to where it is settled.
     #[serde(skip_serializing_if = "Option::is_none")]
     action: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    finding: Option<Found>,
+}
+
+#[derive(Serialize)]
+struct Found {
+    level: Severity,
+    problem: String,
 }
 
 #[derive(Serialize)]
@@ -67,7 +76,7 @@ pub fn items(book: &Gradebook, problems: &Problems) -> Vec<Item> {
     });
     items.extend(results.map(|it| {
         let error = first_error(&it.message);
-        people.item(Verdict::Ce.meaning(), Some(it.who()), Some(&it.problem), error)
+        people.item(it.outcome(), Some(it.who()), Some(&it.problem), error)
     }));
     items.extend(book.attention.iter().filter(|it| !is_pressing(it)).map(concern));
 
@@ -77,7 +86,8 @@ pub fn items(book: &Gradebook, problems: &Problems) -> Vec<Item> {
         let line = it.line.map(|line| format!("line {line}: ")).unwrap_or_default();
         let message = format!("{line}{}\n{}", it.message, it.hint);
         let kind = format!("{}: {}", it.level, it.code);
-        people.item(&kind, Some(&it.path), Some(&it.problem), &message)
+        let finding = Some(Found { level: it.level, problem: document(&it.problem) });
+        Item { finding, ..people.item(&kind, Some(&it.path), Some(&it.problem), &message) }
     }));
 
     let score = |it: Option<f64>| it.map_or("no score".to_owned(), |it| decimal(it, 2));
@@ -124,6 +134,7 @@ impl<'a> People<'a> {
             result: who.and_then(result).copied(),
             suspect: None,
             action: None,
+            finding: None,
         }
     }
 }

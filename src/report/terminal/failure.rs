@@ -1,6 +1,7 @@
 //! Why a submission failed: the reason, then the evidence.
 
 use anstyle::Style;
+use unicode_width::UnicodeWidthChar;
 
 use super::style::{self, BOLD, CYAN, DIM, GREEN, RED, paint, paragraph};
 use crate::base::finding::Finding;
@@ -10,9 +11,12 @@ use crate::base::verdict::Verdict;
 use crate::compare::Excerpt;
 use crate::record::{Evidence, SubmissionResult, TestResult};
 use crate::report::diff::{self, Side};
-use crate::report::inert;
+use crate::report::{exhibit, inert};
 
 const SHOWN_LINES: usize = 30;
+/// Of a longer text, only the part that matters fits on a screen.
+const LINES_SHOWN_WHOLE: usize = 60;
+const LINES_BEFORE_DIFFERENCE: usize = 3;
 const COMPILER_LINES: usize = 20;
 /// The gutter also keeps a program's text from starting a line, where a CI log would obey it.
 pub(super) const GUTTER: &str = "  │ ";
@@ -38,7 +42,11 @@ pub(super) fn draw_as(
     let place = test.map(|test| format!(", test {}", test.name)).unwrap_or_default();
     let caption = test.map(TestResult::caption).filter(|it| !it.is_empty());
     let caption = caption.map(|it| format!(" · {it}")).unwrap_or_default();
-    let title = format!("{name} on {}{place}{caption}: {}", result.problem, verdict.meaning());
+    let title = format!(
+        "{name} on {}{place}{caption}: {}",
+        result.problem,
+        test.map_or(result.outcome(), |_| verdict.meaning())
+    );
     headline(out, verdict, &title, width);
     reason(
         out,
@@ -115,16 +123,23 @@ fn quote(out: &mut String, line: &str, width: usize) {
 }
 
 pub fn draw_evidence(out: &mut String, evidence: &Evidence, width: usize) {
+    exhibit::given(evidence)
+        .for_each(|(title, text)| block(out, &inert::line(&title), text, width));
     block(out, "Input", &evidence.input, width);
     block(out, "Dialogue (< interactor, > submission)", &evidence.dialogue, width);
     evidence.screen.iter().for_each(|it| super::screen::draw(out, it, width));
-    match (&evidence.expected, &evidence.actual, &evidence.screen) {
-        (Some(expected), _, Some(screen)) if screen.is_lenient => {
-            block(out, "Expected, among any prompts and labels", &expected.text, width);
+    match (&evidence.expected, &evidence.actual) {
+        (Some(expected), Some(actual)) if evidence.sought.is_none() => {
+            difference(out, expected, actual, width);
         }
-        (Some(expected), Some(actual), _) => difference(out, expected, actual, width),
-        (None, Some(actual), None) => block(out, "Output", &actual.text, width),
-        _ => {}
+        (expected, actual) => {
+            for actual in actual.iter().filter(|_| evidence.screen.is_none()) {
+                block(out, "Output", &actual.text, width);
+            }
+            if let Some((expected, sought)) = expected.as_ref().zip(evidence.sought) {
+                block(out, sought.title(), &expected.text, width);
+            }
+        }
     }
     if !evidence.stderr.is_empty() {
         *out += &format!("\n  {}\n", paint(BOLD, "Stderr"));
@@ -137,7 +152,9 @@ pub fn block(out: &mut String, title: &str, text: &str, width: usize) {
         return;
     }
     *out += &format!("\n  {}\n", paint(BOLD, title));
-    for line in text.lines() {
+    let is_long = text.lines().nth(LINES_SHOWN_WHOLE).is_some() && width != usize::MAX;
+    let start = is_long.then(|| start_of(text));
+    for line in start.as_deref().unwrap_or(text).lines() {
         let line = style::cut(&inert::line(line), width.saturating_sub(GUTTER.chars().count()));
         *out += &format!("{}{line}\n", paint(DIM, GUTTER));
     }
@@ -146,23 +163,48 @@ pub fn block(out: &mut String, title: &str, text: &str, width: usize) {
 pub fn difference(out: &mut String, expected: &Excerpt, actual: &Excerpt, width: usize) {
     let legend = format!("{}  {}", paint(GREEN, "- expected"), paint(RED, "+ output"));
     *out += &format!("\n  {}  {legend}\n", paint(BOLD, "Difference"));
-    let lines = diff::lines(expected, actual);
+    let all = diff::lines(expected, actual);
+    let first = all.iter().position(|line| line.side != Side::Both).unwrap_or(0);
+    let (skipped, most) = match all.len() > LINES_SHOWN_WHOLE {
+        true => (first.saturating_sub(LINES_BEFORE_DIFFERENCE), SHOWN_LINES),
+        false => (0, all.len()),
+    };
+    let (lines, later) = all[skipped..].split_at(most.min(all.len() - skipped));
     let digits = lines.iter().map(|line| line.number.to_string().len()).max().unwrap_or(1);
+    let room = width.saturating_sub(digits + 7);
+    let hidden = hidden_start(&all[first..], room);
     for line in lines {
         let style = match line.side {
             Side::Both => Style::new(),
             Side::Expected => GREEN,
             Side::Actual => RED,
         };
-        let text = style::cut(&line.text, width.saturating_sub(digits + 7));
+        let rest: String = line.text.chars().skip(hidden).collect();
+        let text = style::cut(&if hidden > 0 { format!("…{rest}") } else { rest }, room);
         let gutter = paint(DIM, &format!("  {:>digits$} │", line.number));
         *out += &format!("{gutter} {}\n", paint(style, &format!("{} {text}", line.side.sign())));
     }
-    let rests = [(expected, "expected"), (actual, "of output")].into_iter();
-    let rests: Vec<_> =
-        rests.filter_map(|(it, whose)| Some(format!("{} {whose}", diff::rest(it)?))).collect();
+    let rests = [(expected, Side::Actual, "expected"), (actual, Side::Expected, "of output")];
+    let rests = rests.into_iter().filter_map(|(excerpt, other, whose)| {
+        let more = excerpt.more_lines as usize + later.iter().filter(|it| it.side != other).count();
+        (more > 0).then(|| format!("{} {whose}", count(more, "more line")))
+    });
+    let rests = Vec::from_iter(rests);
     if !rests.is_empty() {
         *out += &paint(DIM, &format!("  {:>digits$} │ … {}\n", "", rests.join(", and ")));
+    }
+}
+
+/// How many characters of each line to leave out, so that the first difference is in view.
+fn hidden_start(lines: &[diff::Line], room: usize) -> usize {
+    let first = |side| lines.iter().find(|it| it.side == side).map_or("", |it| &it.text);
+    let pairs = first(Side::Expected).chars().zip(first(Side::Actual).chars());
+    let shared: Vec<_> =
+        pairs.take_while(|(a, b)| a == b).map(|it| it.0.width().unwrap_or(0)).collect();
+    if shared.iter().sum::<usize>() <= room * 3 / 4 {
+        0
+    } else {
+        shared.len().saturating_sub(room / 4)
     }
 }
 

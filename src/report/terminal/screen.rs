@@ -6,10 +6,10 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::failure::GUTTER;
 use super::style::{BOLD, CYAN, DIM, RED, paint};
 use crate::compare::{Part, Piece, Screen};
+use crate::report::exhibit::TYPED;
 use crate::report::inert;
 
-/// They set typed text and the difference apart where there is no colour.
-const TYPED: [&str; 2] = ["‹", "›"];
+/// It shows the difference where there is no colour.
 const POINTER: &str = "^";
 
 pub(super) fn draw(out: &mut String, screen: &Screen, width: usize) {

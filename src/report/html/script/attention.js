@@ -4,6 +4,9 @@
 const LONGEST_OPEN_LIST = 4;
 const ITEMS_AT_ONCE = 100;
 
+/** @type {Record<string, string>} */
+const LEVEL_TONES = { error: "bad", warning: "part", advice: "none" };
+
 const attentionKinds = () => grouped(report.attention, (item) => item.kind);
 
 /** @type {(item: Item, isBrief: boolean) => HTMLElement} */
@@ -21,7 +24,8 @@ function attentionItem({ kind, about, message, result, suspect, action }, isBrie
 function attentionFolds(isBrief) {
   const folds = [...attentionKinds()].map(([kind, items]) => {
     const list = () => [firstOf(element("ul"), items, ITEMS_AT_ONCE, (item) => attentionItem(item, isBrief && !printing))];
-    const title = [kind, element("span", {}, ` ${items.length}`)];
+    const level = items[0].finding?.level;
+    const title = [level ? badge(LEVEL_TONES[level], kind) : kind, element("span", {}, ` ${items.length}`)];
     return fold(`attention ${isBrief} ${kind}`, title, !isBrief || items.length <= LONGEST_OPEN_LIST, list);
   });
   return folds.length ? folds : [remark("Nothing.")];

@@ -13,7 +13,7 @@
  * @typedef {{id: string, key?: string, name: string, late?: string, total: ?number, best: number,
  *   other_ids?: string[], notes?: string[], work: string}} Student
  * @typedef {{kind: string, about: string, message: string, result: ?number,
- *   suspect?: {test: number, example: number}, action?: string}} Item
+ *   suspect?: {test: number, example: number}, action?: string, finding?: {level: string, problem: string}}} Item
  * @typedef {"score" | "adjust" | "days_late" | "due" | "file" | "comment" | "rubric"} Field
  * @typedef {{student: number, subject: number, field: Field, value: string, id: string, by: string,
  *   work: string, line?: string}} Mark One value that was decided. `by` is its file.
@@ -27,7 +27,8 @@
  *
  * @typedef {{number: number, before: string, differing: ?string, after: string}} OutputLine
  * @typedef {{input?: string, dialogue?: string, expected?: OutputLine[], output?: OutputLine[],
- *   stderr?: string}} Exhibits
+ *   stderr?: string, given?: [string, string][], is_unit_test?: boolean, sought?: string,
+ *   screen?: {kind: string, text: string}[]}} Exhibits
  * @typedef {{verdict: string, message: string, was_stopped?: boolean, symptom?: string,
  *   exception?: string, place?: [string, number], exhibits?: Exhibits}} Remarks
  * @typedef {[?number, ?number, number?]} StoredRun Time, memory, and the line of its remarks.

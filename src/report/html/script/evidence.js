@@ -54,8 +54,10 @@ function outputExhibit(title, kind, lines) {
 
 /** @type {(problem: number, run: Run, title?: string) => HTMLElement} */
 function outputs(problem, { test, exhibits }, title = "Output") {
-  const expected = outputExhibit("Expected", "expected", exhibits?.expected) || textExhibit("The test's answer", testData(problem, test).answer || null);
-  return element("div", { class: "pair" }, expected, outputExhibit(title, "output", exhibits?.output));
+  const expected = outputExhibit(exhibits?.sought ?? "Expected", "expected", exhibits?.expected) || textExhibit("The test's answer", testData(problem, test).answer || null);
+  const pieces = exhibits?.screen?.map(({ kind, text }) => element("span", { class: kind }, text));
+  const screen = pieces ? exhibit("On the screen, with what was typed underlined", element("pre", { class: "screen" }, ...pieces)) : "";
+  return element("div", { class: "pair" }, screen, expected, outputExhibit(title, "output", exhibits?.output));
 }
 
 /** @type {(problem: number, test: number) => Child} The page has only the start of each. */
@@ -71,11 +73,14 @@ function wholeFiles(problem, test) {
 /** @type {(problem: number, run: Run, showsInput?: boolean) => Child[]} */
 function evidenceOf(problem, run, showsInput = true) {
   const { message, exhibits, test } = run;
+  const input = exhibits?.input ?? testData(problem, test).input;
+  const readsNothing = !input && (exhibits?.given || exhibits?.is_unit_test);
   return [
     message && element("p", { class: "message" }, message),
-    showsInput ? textExhibit("Input", exhibits?.input ?? testData(problem, test).input) : "",
+    ...(exhibits?.given ?? []).map(([title, text]) => textExhibit(title, text)),
+    showsInput && !readsNothing ? textExhibit("Input", input) : "",
     textExhibit("Dialogue (< interactor, > submission)", exhibits?.dialogue),
-    showsInput || exhibits?.output ? outputs(problem, run) : "",
+    showsInput || exhibits?.output || exhibits?.screen ? outputs(problem, run) : "",
     textExhibit("Error output", exhibits?.stderr),
     showsInput ? wholeFiles(problem, test) : "",
   ];

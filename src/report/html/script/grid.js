@@ -2,7 +2,7 @@
 
 /** Laying out rows is what takes time, so a large class is drawn this many at once. */
 const ROWS_AT_ONCE = 40;
-const SCORES_ACROSS_PAPER = 5;
+const SCORES_ACROSS_PAPER = 4;
 
 /** @type {(column: Column, sorted: () => void) => HTMLElement} */
 function headerCell({ name, title, kind }, sorted) {
@@ -36,7 +36,7 @@ function gridTable(shown) {
 function gridsForPaper() {
   const isScore = (/** @type {Column} */ it) => it.name.startsWith("score:");
   const scores = columns.filter(isScore);
-  const parts = scores.length > SCORES_ACROSS_PAPER + 1 ? chunks(scores, SCORES_ACROSS_PAPER) : [scores];
+  const parts = scores.length > SCORES_ACROSS_PAPER ? chunks(scores, SCORES_ACROSS_PAPER) : [scores];
   return parts.map((part) => {
     const shown = columns.filter((it) => !isScore(it) || part.includes(it));
     const table = gridTable(shown);

@@ -5,9 +5,18 @@ const BINS = 10;
 /** Each student's total or each submission's score, with its best. */
 const standings = () => (isClass ? report.students.map(({ best }, student) => ({ score: totalOf(student), best })) : report.results);
 
+/** @param {string} level */
+const findingsAt = (level) => report.attention.filter((it) => it.finding?.level === level).length;
+
+/** A problem whose solutions could not be judged is known only by its findings. */
+const problemCount = () => new Set([...report.problems.map((it) => it.name), ...report.attention.flatMap((it) => it.finding?.problem || [])]).size;
+
 function figures() {
   const { results } = report;
-  if (report.command === "verify") return { Solutions: results.length, "As labelled": results.filter((it) => it.as_expected).length };
+  if (report.command === "verify") {
+    const labelled = results.filter((it) => it.as_expected).length;
+    return { Errors: findingsAt("error"), Warnings: findingsAt("warning"), Solutions: results.length, "As labelled": labelled };
+  }
   if (!isClass) return { Submissions: results.length, Accepted: results.filter((it) => it.outcome === "AC").length };
   const all = standings();
   const scores = all.flatMap(({ score }) => (score === null ? [] : [score])).sort((a, b) => a - b);
@@ -28,7 +37,8 @@ function drawHeader() {
   fill(byId("figures"), items);
   const reused = report.reused ? ` · ${counted(report.reused, "test")} reused` : "";
   const sandbox = report.sandbox === "none" ? badge("open", "sandbox: none (no isolation)") : `sandbox: ${report.sandbox}`;
-  fill(byId("facts"), [`${counted(report.problems.length, "problem")}${reused} · `, sandbox]);
+  const verified = report.command !== "verify" ? [] : [findingsAt("error") ? badge("bad", "failed") : badge("good", "passed"), " "];
+  fill(byId("facts"), [...verified, `${counted(problemCount(), "problem")}${reused} · `, sandbox]);
   drawSaving();
   drawTabs();
 }
