@@ -142,6 +142,7 @@ impl LoadedPolicy {
         loaded.snapshots.iter_mut().for_each(|it| it.name = home.name_of(&it.name));
         loaded.add_vanished(search);
         loaded.add_marks(search)?;
+        loaded.policy.pass_over_own_rubrics();
         Ok(loaded)
     }
 

@@ -56,6 +56,12 @@ pub(super) fn of_class(rows: &[Row], policy: &Policy) -> Vec<Attention> {
             text::list(unread)
         ));
     }
+    if policy.has_own_rubrics {
+        doubts.push(
+            "the column `rubric` of the decisions is not read, as the assignment has no [[rubric]]"
+                .into(),
+        );
+    }
     let unmarked = rows.iter().filter(|row| {
         let mut undecided = row.cells.iter().filter(|cell| cell.decided.days_late.is_none());
         let has_work = undecided.any(|cell| cell.result.status == Status::Judged);

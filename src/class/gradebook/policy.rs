@@ -17,6 +17,8 @@ pub struct Policy {
     pub sheets: Vec<Decisions>,
     /// Each says which marks were passed over as another assignment's.
     pub passed_over: Vec<String>,
+    /// A column `rubric` is filled in, though the assignment has no rubric.
+    pub has_own_rubrics: bool,
 }
 
 /// Something wrong in one of the two files.

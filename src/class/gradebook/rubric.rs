@@ -64,6 +64,19 @@ pub(super) fn stated<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<StatedIte
     Ok(items)
 }
 
+impl Policy {
+    /// Where there is no rubric, a typed column of that name is the teacher's own.
+    pub fn pass_over_own_rubrics(&mut self) {
+        if !Rubric::of(self).0.is_empty() {
+            return;
+        }
+        for row in self.sheets.iter_mut().flat_map(|it| &mut it.rows).filter(|it| it.id.is_empty())
+        {
+            self.has_own_rubrics |= !std::mem::take(&mut row.rubric).is_empty();
+        }
+    }
+}
+
 impl<'a> Rubric<'a> {
     /// An item keeps its place when it is changed, since the page's keys go by place.
     pub(super) fn of(policy: &'a Policy) -> Self {

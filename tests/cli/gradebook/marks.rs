@@ -136,6 +136,15 @@ fn marks_outlast_any_change_of_the_tests_but_not_a_new_lab() {
 }
 
 #[test]
+fn with_no_rubric_a_column_of_that_name_is_the_teachers_own() {
+    let files = Workspace::new();
+    files.write("decisions.csv", "student,problem,adjust,rubric\ns1,add,-1,poor style\n");
+    files.report(&plain(&["s1"]), &["--out", "out"]).exits(0);
+    assert!(files.read("out/grades.csv").contains("s1,,79,100,179,"));
+    assert!(files.read("out/results.json").contains("has no [[rubric]]"));
+}
+
+#[test]
 fn a_student_reads_each_rubric_item_and_finds_a_comment_under_its_line() {
     let files = Workspace::new();
     files.write(
