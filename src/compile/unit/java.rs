@@ -167,12 +167,14 @@ impl Job<'_> {
         let job = self.compilation(sources.collect(), &[], &["-XDstringConcat=inline"])?;
         match job.cached(self.builder)? {
             (lease, Outcome::Built { .. }) => Ok(files_in(&lease.files(), "class", DRIVER_FOLDER)?),
-            (_, Outcome::Rejected(complaint) | Outcome::Breach(complaint)) => Err(Failure::missing_tool(format!(
-                "the JUnit that is installed cannot be used:\n{complaint}"
-            ))
-            .staff_hint(
-                "[frameworks] in config.toml names its archives; JUnit 5 must be 5.8 or later",
-            )),
+            (_, Outcome::Rejected(complaint) | Outcome::Breach(complaint)) => {
+                Err(Failure::missing_tool(format!(
+                    "the JUnit that is installed cannot be used:\n{complaint}"
+                ))
+                .staff_hint(
+                    "[frameworks] in config.toml names its archives; JUnit 5 must be 5.8 or later",
+                ))
+            }
         }
     }
 
@@ -195,7 +197,7 @@ impl Job<'_> {
         let job = self.compilation(files, &names, &[])?;
         let lease = match job.cached(self.builder)? {
             (lease, Outcome::Built { .. }) => lease,
-            (_, Outcome::Rejected(complaint)) => {
+            (_, Outcome::Rejected(complaint) | Outcome::Breach(complaint)) => {
                 job.salvaged(self.builder)?.ok_or_else(|| misfit(&complaint, with_hidden))?
             }
         };
