@@ -1,4 +1,5 @@
-//! What else decides a cell: times in every form, zones, extensions, special cells and maxima.
+//! What else decides a cell: times in every form, zones, extensions, special cells, maxima and
+//! missing libraries.
 
 use jiff::ToSpan;
 use jiff::civil::{DateTime, date};
@@ -56,6 +57,8 @@ pub struct Circumstances {
     states_out_of: bool,
     /// The teacher adds times even where the download has its own.
     adds_times: bool,
+    /// The program that would pass so many tests needs a library that is not installed.
+    pub lacks_library: Option<usize>,
     people: Vec<Own>,
 }
 
@@ -84,11 +87,12 @@ prop_compose! {
     pub fn any()(
         zone in select(vec!["America/New_York", "Asia/Seoul", "Europe/Berlin"]),
         maximum in select(vec![5.0, 14.0, 250.0]), states_out_of in prop::bool::weighted(0.8),
+        lacks_library in proptest::option::weighted(0.4, 1..4usize),
         adds_times: bool, mut people in proptest::collection::vec(any_own(), PEOPLE),
     ) -> Circumstances {
         // The first student, who always has work, always has a time too.
         people[0].form = FORMS[0];
-        Circumstances { zone, maximum, states_out_of, adds_times, people }
+        Circumstances { zone, maximum, states_out_of, adds_times, lacks_library, people }
     }
 }
 
@@ -199,7 +203,8 @@ impl Circumstances {
             let is_cut = is_capped && total > 100.0;
             let grade = if is_cut { 100.0 } else { total }
                 * if has_maximum { maximum / 100.0 } else { 1.0 };
-            let is_kept = is_excused || !has_maximum && !is_list;
+            let is_kept =
+                is_excused || self.lacks_library == Some(*passes) || !has_maximum && !is_list;
             all.push(Expected {
                 grade: (!is_kept).then_some(grade),
                 may_wait: is_unclear && has_work,

@@ -141,16 +141,20 @@ prop_compose! {
     }
 }
 
-fn lay_out(download: &Download, is_zipped: bool) -> Workspace {
+fn lay_out(download: &Download, lacks_library: Option<usize>, is_zipped: bool) -> Workspace {
     let files = Workspace::new();
     for nth in 1..=TESTS {
         files.tests("problems/add", &[(&nth.to_string(), &format!("{nth}\n"), "1\n")]);
     }
-    let programs = download.programs.iter();
     let programs =
-        programs.map(|(path, passes)| (&**path, format!("read n; echo $((n <= {passes}))\n")));
-    let others = download.other_files.iter().map(|(path, text)| (&**path, text.clone()));
-    let all: Vec<_> = programs.chain(others).collect();
+        download.programs.iter().map(|(path, passes)| match lacks_library == Some(*passes) {
+            true => {
+                (path.replace(".sh", ".c"), "#include <course.h>\nint main(void) {}\n".to_owned())
+            }
+            false => (path.clone(), format!("read n; echo $((n <= {passes}))\n")),
+        });
+    let all: Vec<_> = programs.chain(download.other_files.iter().cloned()).collect();
+    let all: Vec<_> = all.iter().map(|(path, text)| (&**path, text)).collect();
     if is_zipped {
         files.write("class", zip(&all));
     } else {
@@ -172,18 +176,17 @@ fn check(
     is_zipped: bool,
 ) -> Result<(), TestCaseError> {
     let expected = circumstances.apply(&mut download);
-    let files = lay_out(&download, is_zipped);
+    let files = lay_out(&download, circumstances.lacks_library, is_zipped);
     files.write("assignment.toml", circumstances.assignment());
     let pattern = download.pattern.iter().flat_map(|it| ["--pattern", it]);
     let outcome =
         grade(&files, &Vec::from_iter(["--roster", "roster.csv"].into_iter().chain(pattern)));
-    if download.may_be_empty && outcome.code == 2 {
-        prop_assert!(
-            !files.path("graded/upload.csv").exists() && outcome.stderr.contains("roster.csv")
-        );
+    if download.may_be_empty && !files.path("graded/upload.csv").exists() {
+        prop_assert!(outcome.code == 2 && outcome.stderr.contains("roster.csv"));
         return Ok(());
     }
-    prop_assert_eq!(outcome.code, 0, "{}\n{:#?}", outcome.stderr, download);
+    let is_machines_fault = outcome.code == 2 && outcome.stdout.contains("missing_library");
+    prop_assert!(outcome.code == 0 || is_machines_fault, "{}\n{:#?}", outcome.stderr, download);
     let cells = outcome.record()["class"]["roster"]["cells"].take();
     let ids = Vec::from_iter((0..PEOPLE).map(|nth| cells[nth]["student"].as_str().unwrap()));
     files.write("decisions.csv", circumstances.decisions(&download, &ids));
