@@ -77,11 +77,13 @@ impl Deadline<'_> {
             None => Lateness::OnTime,
         };
         let Some(readings) = readings else {
+            let is_extended = student.extension.is_some() || student.has_unread_extension;
+            let may_have_later_due = granted.is_some() || is_extended && assignment.due.is_some();
             return match stated {
                 Lateness::OnTime if student.seconds_late.is_some() => stated,
                 Lateness::OnTime if self.expects_time => Lateness::Undecidable(Doubt::NoTime),
-                // What is stated was measured from another due time than the one granted.
-                _ if stated.is_late() && granted.is_some() => Lateness::ByUnknownAmount,
+                // What is stated was measured from the LMS's due time.
+                _ if stated.is_late() && may_have_later_due => Lateness::ByUnknownAmount,
                 _ => stated,
             };
         };
