@@ -102,7 +102,7 @@ fn the_teachers_decisions_leave_one_account_under_the_title() {
         .write("class/s1/p.sh", "cat")
         .write("class/s2/p.sh", "cat -");
     files.judge(&["grade", "class", "-p", "p", "--out", "out"]).exits(0);
-    for page in ["s1", "s2"].map(|id| files.read(&format!("out/feedback/{id}.html"))) {
+    for page in ["s1", "s2"].map(|id| files.read(format!("out/feedback/{id}.html"))) {
         assert!(page.contains("Lab of sums") && !page.contains("no deduction"), "{page}");
         assert!(next_step(&page).contains("your teacher has changed the grade"), "{page}");
     }
