@@ -72,13 +72,16 @@ impl Exhibits {
                 (expected.as_ref().map(unmarked), actual.as_ref().filter(is_telling).map(unmarked))
             }
         };
-        let pieces = evidence.screen.iter().flat_map(|it| &it.pieces);
+        let pieces = evidence.screen.iter().flat_map(|it| &it.pieces).map(|piece| {
+            let line_end = if piece.text.ends_with('\n') { "\n" } else { "" };
+            Piece { kind: piece.kind, text: document(&piece.text) + line_end }
+        });
         Self {
             given: given(evidence)
                 .map(|(title, text)| (document(&title), document(text)))
                 .collect(),
             is_unit_test: evidence.is_unit_test,
-            screen: pieces.map(|it| Piece { kind: it.kind, text: document(&it.text) }).collect(),
+            screen: pieces.collect(),
             sought: evidence.sought.map(Sought::title),
             input: document(&evidence.input),
             dialogue: document(&evidence.dialogue),

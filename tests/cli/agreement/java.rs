@@ -69,7 +69,7 @@ import org.junit.runners.*;
 public class CalcTest {
     @FixMethodOrder(MethodSorters.NAME_ASCENDING) public static class Plain {
         static String log = "";
-        @BeforeClass public static void once() { log += "C"; }
+        @BeforeClass public static void once() { log = "C"; }
         @Before public void before() { log += "<"; }
         @After public void after() { log += ">"; }
         @Test public void b() { assertEquals("C<a><", log); }
