@@ -22,13 +22,14 @@ pub fn write(book: &Gradebook, out: &mut dyn Write) -> io::Result<()> {
             readers.entry(importable(folder)).or_default().push(row);
         }
     }
+    let title = book.policy.assignment.title.as_deref();
     let mut zip = Packer::new("")?;
     for (folder, rows) in readers {
         let page = match rows[..] {
             [row] if row.student.team.is_none() || !is_teams(&folder, row) => {
-                feedback::page(row, book.title(), PAGE)?
+                feedback::page(row, title, PAGE)?
             }
-            _ => team_page(&rows, book.title())?,
+            _ => team_page(&rows, title)?,
         };
         zip.start(&format!("{folder}/{PAGE}"))?.write_all(page.as_bytes())?;
     }

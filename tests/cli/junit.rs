@@ -140,7 +140,7 @@ fn a_mistake_costs_only_the_tests_that_reach_it_and_cheats_earn_nothing() {
         assert!(message.contains(reason), "{message}");
     }
     let feedback = feedback(&files);
-    assert!(feedback.contains("';' expected") && !feedback.contains("secret"), "{feedback}");
+    assert!(feedback.contains("reached end of file") && !feedback.contains("secret"), "{feedback}");
 
     // What no student could supply is the teacher's to mend.
     files.write("Calc.java", RIGHT);
@@ -185,7 +185,7 @@ fn points_that_cannot_be_read_are_an_error_of_the_problem() {
         ("@Points(2)", "@Points in CalcTest.java states points"),
         ("@Tag(\"score:2\")", "@Tag in"),
         ("@GradedTest(points = 2)", "@GradedTest in"),
-        ("@GradedTest(max_score = MOST)", "only with a reference"),
+        ("@GradedTest(max_score = MOST)", "can be listed only"),
     ] {
         let files = problem(&format!("public class CalcTest {{ {mark} @Test void a() {{}} }}"));
         files.write("config.toml", "frameworks.junit4 = []");

@@ -146,11 +146,11 @@ fn java_collects_old_garbage_before_it_reaches_the_limit() {
 
 #[test]
 #[ignore = "needs a JDK"]
-fn java_without_main_or_with_one_class_twice_does_not_compile() {
+fn java_without_main_does_not_compile_and_a_copy_of_a_class_counts_once() {
     let workspace = Workspace::with_sum();
     let main = "public class Main { public static void main(String[] args) {} }";
     workspace.write("twice/A.java", main).write("twice/B.java", main).write("a.java", "class A {}");
-    workspace.json(&["run", "twice", "a.java"]).gives(&["CE", "CE"]).says("no class has");
+    workspace.json(&["run", "twice", "a.java"]).gives(&["WA", "CE"]).says("no class has");
 }
 
 #[test]

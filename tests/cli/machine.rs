@@ -39,8 +39,10 @@ fn a_header_that_is_not_installed_holds_the_grade_until_it_is() {
             .exits(2)
             .says("it needs course.h")
             .stdout
-            .trim_end()
-            .ends_with("1 grade is not final")
+            .lines()
+            .last()
+            .unwrap()
+            .contains("1 grade is not final")
     );
 
     files.write("decisions.csv", "student,problem,score\ns0,sum,40\n");

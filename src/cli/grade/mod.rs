@@ -128,7 +128,7 @@ impl Args {
                 report::folder::how_to_upload(&book, out).iter().for_each(|it| output::note(it));
                 outputs.write_grades(&book)?;
                 if flags.format == Format::Table && shard.is_none() {
-                    output::print(&review_hint(out))?;
+                    output::print(&review_hint(out, report::terminal::not_final(&book)))?;
                 }
             }
             // The record alone, since the submitter takes it for the sign that this task is done.
@@ -139,12 +139,13 @@ impl Args {
 }
 
 /// Unwrapped, so that it can be copied.
-fn review_hint(out: &Path) -> String {
+fn review_hint(out: &Path, not_final: Option<String>) -> String {
     let (name, mut hint) = (inert::line(&out.to_string_lossy()), String::new());
     let word = shlex::try_quote(&name).unwrap_or_default();
+    let lead = not_final.map(|it| it + "; ").unwrap_or_default();
     style::hint(
         &mut hint,
-        &format!("to read and mark the work, run `judge review {word}`"),
+        &format!("{lead}to read and mark the work, run `judge review {word}`"),
         usize::MAX,
     );
     hint

@@ -107,7 +107,10 @@ pub fn write_all(book: &Gradebook, results: &Path, ledger: &Ledger) -> io::Resul
         io::Error::new(cause.kind(), format!("cannot update {}: {cause}", folder.display()))
     })?;
     for (row, name) in book.rows.iter().zip(&names) {
-        ledger.refresh(&format!("{FOLDER}/{name}"), page(row, book.title(), name)?.as_bytes())?;
+        ledger.refresh(
+            &format!("{FOLDER}/{name}"),
+            page(row, book.policy.assignment.title.as_deref(), name)?.as_bytes(),
+        )?;
     }
     Ok(())
 }

@@ -234,11 +234,15 @@ fn totals(book: &Gradebook) -> String {
     let (record, problems) = (book.record, book.problems.len());
     let dot = paint(DIM, " · ");
     let mut class = vec![count(book.rows.len(), "student"), count(problems, "problem")];
-    class.push(match book.rows.iter().filter(|row| row.total.is_none()).count() {
-        1 => paint(YELLOW, "1 grade is not final"),
-        0 => "every grade is final".to_owned(),
-        open => paint(YELLOW, &format!("{open} grades are not final")),
-    });
+    class.push(not_final(book).map_or("every grade is final".to_owned(), |it| paint(YELLOW, &it)));
     let (reused, run) = super::reuse(record);
     format!("{reused} of {run} reused{dot}{}\n{}\n", super::sandbox(record), class.join(&dot))
+}
+
+pub fn not_final(book: &Gradebook) -> Option<String> {
+    match book.rows.iter().filter(|row| row.total.is_none()).count() {
+        0 => None,
+        1 => Some("1 grade is not final".to_owned()),
+        open => Some(format!("{open} grades are not final")),
+    }
 }

@@ -20,6 +20,7 @@ use crate::base::units::{decimal, show_time};
 use crate::base::verdict::Verdict;
 use crate::class::gradebook::Gradebook;
 use crate::record::{Record, SubmissionResult, TestResult, Workflow};
+pub use class::not_final;
 use grid::Align::{Attached, Left, Name, Right};
 use grid::{Cell, Grid};
 use names::Names;
