@@ -34,7 +34,7 @@ pub fn check(
                 && (config.language_of(name).is_some() || crate::problem::is_header(name))
     };
     let own =
-        sources.files.iter().filter(|file| !file.is_supplied && is_built(&file.name, file.part));
+        sources.as_written().filter(|file| !file.is_supplied && is_built(&file.name, file.part));
     let texts: Vec<_> = own.map(|file| (file, String::from_utf8_lossy(&file.bytes))).collect();
     let syntax = config.syntax_of(&sources.main_file);
     let files: Vec<_> = texts.iter().map(|(_, text)| Code::new(text, syntax)).collect();

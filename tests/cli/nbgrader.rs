@@ -86,7 +86,16 @@ fn a_hang_or_a_crash_costs_one_cell() {
     let crashes = "import os\ndef double(x): return os._exit(0) if x == 1 else 2 * x";
     hand_in(&files, "ann", &[answer(crashes), cell(json!({}), "while True: pass")]);
     let problem = "source/ps1/part 1.ipynb";
-    let ran = files.json(&["grade", "submitted", "-p", problem, "--config", "config.toml"]);
+    let ran = files.json(&[
+        "grade",
+        "submitted",
+        "-p",
+        problem,
+        "--config",
+        "config.toml",
+        "--out",
+        "out",
+    ]);
     assert_eq!(each(&ran.result()["tests"], "verdict"), ["RE", "AC", "AC"], "{ran:#?}");
 }
 

@@ -105,10 +105,14 @@ impl Sources {
         }
     }
 
-    /// The program's own code, as its author knows it.
+    /// The files, with each notebook's code in place of its script.
+    pub fn as_written(&self) -> impl Iterator<Item = &SourceFile> {
+        let files = self.files.iter();
+        files.map(|file| self.notebooks.iter().find(|it| it.name == file.name).unwrap_or(file))
+    }
+
     pub fn own_code(&self) -> impl Iterator<Item = &SourceFile> {
-        let own = self.files.iter().filter(|it| it.is_own_code());
-        own.map(|file| self.notebooks.iter().find(|it| it.name == file.name).unwrap_or(file))
+        self.as_written().filter(|it| it.is_own_code())
     }
 }
 
