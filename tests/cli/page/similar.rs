@@ -30,11 +30,11 @@ fn a_cluster_leads_to_a_pair_whose_matches_are_joined() {
 
     let mut page = Browser::open(&files, "out/report.html");
     page.click("#tabs a", "Similar").shows(".cluster h4", &["2 programs", "2 programs"]);
-    page.click(".cluster a", "ann and bob").reload().shows("#side-by-side h3", &["ann", "bob"]);
+    page.click(".cluster a", "ann and bob").says(".pane .chosen[data-line='41']", "x=$((1");
+    page.reload().shows("#side-by-side h3", &["ann", "bob"]);
     page.shows("#matches .button", &["1", "2"]).shows("#shared-text li", &[shared.trim()]);
     page.says(".pane [data-starts='1'][data-line='41']", "x=$((1");
     page.says(".pane [data-starts='1'][data-line='95']", "total=$((1");
-    page.says(".pane .chosen[data-line='41']", "x=$((1");
     for jump in ["2", "1"] {
         page.click("#matches .button", jump);
         assert_eq!(page.evaluate(CHOSEN_ARE_LEVEL), true);
