@@ -86,9 +86,11 @@ impl Compilation {
             )
         };
         let mut built = compile(warning, zeroes, &excuses)?;
-        // An older compiler rejects the flag.
-        let names_flag = |complaint: &String| zeroing.iter().any(|it| complaint.contains(it));
-        if zeroes && built.as_ref().is_err_and(names_flag) {
+        // An older compiler rejects the flag, and a command such as `make` takes it for another.
+        let may_be_flag = |complaint: &String| {
+            language.has_own_compile || zeroing.iter().any(|it| complaint.contains(it))
+        };
+        if zeroes && built.as_ref().is_err_and(may_be_flag) {
             zeroes = false;
             built = compile(warning, zeroes, &excuses)?;
         }

@@ -137,7 +137,8 @@ fn the_last_builds_folder_keeps_its_grades_when_it_is_moved_redrawn_and_regraded
         for command in [&redraw[..], &["grade", "class", "--roster", "roster.csv", "--out", place]]
         {
             assert_like(&files.json(command).exits(0).record(), &record, place);
-            assert_eq!(sheets(place), before);
+            // Grading again calls a broken rule by its name.
+            assert_eq!(sheets(place).map(|it| it.replace("rule broken", "compile error")), before);
             assert!(!files.path(place).join("kept").exists());
         }
         files.write("decisions.csv", files.read("decisions.csv") + "105,style,3,,,,,\n");

@@ -7,6 +7,7 @@ use libc::{c_long, user_regs_struct};
 
 use super::policy::own_syscall;
 
+const POKEDATA: usize = 5;
 const CONT: usize = 7;
 const SYSCALL: usize = 24;
 const GETEVENTMSG: usize = 0x4201;
@@ -16,6 +17,7 @@ const SETREGSET: usize = 0x4205;
 const SEIZE: usize = 0x4206;
 const LISTEN: usize = 0x4208;
 const NT_PRSTATUS: usize = 1;
+pub const WORD_BYTES: usize = size_of::<usize>();
 const OPTIONS: i32 = libc::PTRACE_O_TRACESYSGOOD
     | libc::PTRACE_O_TRACEFORK
     | libc::PTRACE_O_TRACEVFORK
@@ -55,6 +57,19 @@ impl Tracee {
     pub fn leave_stopped(self) {
         // SAFETY: there is no data.
         let _ = unsafe { self.request(LISTEN, 0, 0) };
+    }
+
+    /// Writes whole words into a stopped thread's memory, and fills the last with zeros. A host may
+    /// forbid writing anything under `/proc`, so `/proc/PID/mem` would not do.
+    pub fn write(self, address: u64, bytes: &[u8]) -> io::Result<()> {
+        for (nth, part) in bytes.chunks(WORD_BYTES).enumerate() {
+            let mut word = [0; WORD_BYTES];
+            word[..part.len()].copy_from_slice(part);
+            let address = (address as usize).wrapping_add(nth * WORD_BYTES);
+            // SAFETY: the data is a number, and the address is in the other process.
+            unsafe { self.request(POKEDATA, address, usize::from_ne_bytes(word)) }?;
+        }
+        Ok(())
     }
 
     /// After `exec`, the id that the thread had before.

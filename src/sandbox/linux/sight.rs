@@ -7,11 +7,10 @@
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use libc::*;
@@ -21,6 +20,7 @@ use super::files::{READABLE_DEVICES, USER_FILES, WRITABLE_DEVICES};
 use super::namespaces::STANDARD_LINKS;
 use super::paths::{self, Name, SHARED_MEMORY_FOLDER, TEMPORARY_FOLDER, at, plain};
 use super::policy::own_syscall;
+use super::ptrace::Tracee;
 use super::questions::{Answer, Call};
 use super::tree::Tree;
 use crate::sandbox::view::Grants;
@@ -179,10 +179,9 @@ impl Sight {
                     .ok_or_else(absent)?
             }
         };
-        let memory = File::options().write(true).open(format!("/proc/{}/mem", call.tid))?;
         let (facts, length) = facts_of(call, &file)?;
-        memory
-            .write_all_at(&facts[..length], buffer)
+        Tracee(call.tid)
+            .write(buffer, &facts[..length])
             .map_err(|_| io::Error::from_raw_os_error(EFAULT))
     }
 

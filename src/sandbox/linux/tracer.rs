@@ -6,12 +6,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::CString;
-use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 
 use super::procfs::{State, thread_state};
-use super::ptrace::{Registers, Tracee};
+use super::ptrace::{Registers, Tracee, WORD_BYTES};
 use super::questions::{Answer, Call, Questions};
 use super::witness::Witness;
 use super::{kill, spawn};
@@ -180,11 +178,11 @@ fn redirect(
     mut registers: Registers,
     paths: &[(usize, CString)],
 ) -> Option<Vec<usize>> {
-    let memory = File::options().write(true).open(format!("/proc/{}/mem", tracee.0)).ok()?;
     let mut address = registers.stack_pointer().checked_sub(RED_ZONE_BYTES)?;
     for (index, path) in paths {
-        address = address.checked_sub(path.as_bytes_with_nul().len() as u64)?;
-        memory.write_all_at(path.as_bytes_with_nul(), address).ok()?;
+        address = address
+            .checked_sub(path.as_bytes_with_nul().len().next_multiple_of(WORD_BYTES) as u64)?;
+        tracee.write(address, path.as_bytes_with_nul()).ok()?;
         *registers.arguments()[*index] = address;
     }
     tracee.set_registers(registers).ok()?;

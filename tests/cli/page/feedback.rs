@@ -30,7 +30,7 @@ fn it_fits_a_phone_and_explains_itself() {
     files.report(&record, &["--out", "out"]).exits(0);
     let mut page = Browser::open(&files, "out/feedback/s1.html");
     page.resize(390).fits().click("nav a", "mul").says(":target", "Next step. There is nothing");
-    page.says("#problem-1", "Next step. Run your program on the input of test t0");
+    page.says("#problem-1", "Next step. Start with test t0");
     page.says("#problem-1", "A skipped test was not run").says("#problem-1", "groups of tests");
     page.shows(".evidence:has(.pair) .pair h4", &["Expected", "Your output"].repeat(30));
     let number =
