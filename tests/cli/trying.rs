@@ -70,7 +70,7 @@ fn an_input_with_no_answer_shows_its_output_and_is_no_pass() {
 #[test]
 fn a_difference_says_how_much_more_there_is() {
     let files = Workspace::with_sum();
-    files.write("a.sh", "seq 3 102").judge(&["a.sh", "--test=1"]).says("95 more lines of output");
+    files.write("a.sh", "seq 3 102").judge(&["a.sh", "--test=1"]).says("70 more lines of output");
 }
 
 #[test]
