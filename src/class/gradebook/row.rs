@@ -217,7 +217,7 @@ impl<'a> Cell<'a> {
         let at_stake = result.score.filter(|&score| score > 0.0);
         let outcome = match (at_stake, lateness.percent(rules.assignment)) {
             _ if decided.score.is_some() => Ok(None),
-            _ if let Some(hold) = awaits_grading => Err(hold),
+            _ if awaits_grading.is_some() => awaits_grading.map_or(Ok(None), Err),
             (None, _) | (_, Some(0.0)) => Ok(None),
             (_, None) => Err(Hold::LatenessUnknown),
             _ if scale == Scale::LowerIsBetter => Err(Hold::LateCost),
