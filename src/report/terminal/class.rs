@@ -107,6 +107,7 @@ fn mark(result: &SubmissionResult) -> (char, &'static str) {
     match (result.verdict, result.status) {
         (Some(Verdict::Ac), _) => ('✓', Verdict::Ac.meaning()),
         (Some(Verdict::Je), _) => ('!', Verdict::Je.meaning()),
+        (Some(Verdict::Ce), _) if result.broke_rule => ('B', result.outcome()),
         (Some(other), _) => (other.to_string().chars().next().unwrap_or('?'), other.meaning()),
         (None, Status::NoSubmission | Status::ProblemMissing) => ('·', "not handed in"),
         (None, _) => ('?', "not judged"),

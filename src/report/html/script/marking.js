@@ -66,6 +66,9 @@ function markingCard(position, drawGrades) {
     markingField(student, problem, "adjust", "Adjustment", "±0", changed),
     ...policy.manual.map(({ name, worth }, nth) => markingField(student, problems.length + nth, "score", name + outOf(worth), "", changed)),
     markingField(student, problem, "comment", "Comment, which the student reads", "", changed),
+    ...policy.manual.flatMap(({ name }, nth) =>
+      valueOf(student, problems.length + nth, "comment") ? [markingField(student, problems.length + nth, "comment", `Comment on ${name}`, "", changed)] : [],
+    ),
   ];
   const whole = () => [
     element(
