@@ -24,7 +24,7 @@ mkdir -p /new /proc /tmp && mount --bind / /new && cd /new && mount --move . / &
 ";
 /// The one test that is left out looks for words of gcc's.
 const RUN_TESTS: &str = r#"mount -t proc proc /proc && mount -t devtmpfs dev /dev && mount -t tmpfs tmp /tmp
-mkdir /dev/shm && ip link set lo up
+mkdir /dev/shm && ln -s /proc/self/fd/0 /dev/stdin && ip link set lo up
 echo "kernel $(uname -r)"
 for setting in 1000:full 0:basic; do
     echo ${setting%:*} >/proc/sys/user/max_user_namespaces
