@@ -15,6 +15,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::parallel::lock;
+use crate::base::paths;
 use crate::base::units::ByteSize;
 use crate::compile::compilation::{Compilation, as_argument, compiler_limits, keep_products};
 use crate::compile::{Builder, Program};
@@ -101,7 +102,7 @@ impl WarmCompilers {
 
 /// The compiler's own JVM, which need not be the one on the PATH, with its options.
 pub(super) fn compilers_jvm(job: &Compilation) -> Option<Vec<String>> {
-    let java = job.tools.first()?.path.canonicalize().ok()?.with_file_name("java");
+    let java = paths::real(&job.tools.first()?.path).ok()?.with_file_name("java");
     let options = job.language.compile.0.iter().filter_map(|word| word.strip_prefix("-J"));
     Some([java.to_str()?].into_iter().chain(options).map(str::to_owned).collect())
 }

@@ -281,3 +281,14 @@ fn leading(text: &str, is_wanted: impl Fn(char) -> bool) -> &str {
 fn first_length(text: &str) -> usize {
     text.chars().next().map_or(0, char::len_utf8)
 }
+
+/// The position of the bracket that closes the one at `open`.
+pub fn closing(code: &[Token], open: usize) -> Option<usize> {
+    let (opener, mut depth) = (code.get(open)?.text, 0_usize);
+    let closer = if opener == "(" { ")" } else { "}" };
+    (open..code.len()).find(|&at| {
+        depth = (depth + usize::from(code[at].text == opener))
+            .saturating_sub(usize::from(code[at].text == closer));
+        depth == 0
+    })
+}

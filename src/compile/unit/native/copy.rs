@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
-use super::written::{Piece, Written, closing, pieces, words};
+use super::written::{Piece, Written, pieces, words};
 use crate::base::order::Order;
 use crate::language::config::Framework;
-use crate::language::lexer::Token;
+use crate::language::lexer::{Token, closing};
 
 /// Each asks for the framework's own code, which the driver has.
 pub const IMPLEMENTING: [&str; 4] = [

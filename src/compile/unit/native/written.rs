@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::language::config::{Config, Framework};
-use crate::language::lexer::{Kind, Token, tokens};
+use crate::language::lexer::{Kind, Token, closing, tokens};
 use crate::problem::{LeftOut, Listed};
 
 const SKIPS: [&str; 4] = ["TEST_IGNORE", "TEST_IGNORE_MESSAGE", "GTEST_SKIP", "SKIP"];
@@ -34,17 +34,6 @@ pub fn pieces(source: &str) -> Vec<Piece<'_>> {
 
 pub fn words<'a>(line: &[Token<'a>]) -> Vec<&'a str> {
     line.iter().map(|it| it.text).collect()
-}
-
-/// The position of the bracket that closes the one at `open`.
-pub fn closing(code: &[Token], open: usize) -> Option<usize> {
-    let (opener, mut depth) = (code.get(open)?.text, 0_usize);
-    let closer = if opener == "(" { ")" } else { "}" };
-    (open..code.len()).find(|&at| {
-        depth = (depth + usize::from(code[at].text == opener))
-            .saturating_sub(usize::from(code[at].text == closer));
-        depth == 0
-    })
 }
 
 /// Whether the preprocessor keeps a line. The last of these that any `#if` around it has counts.

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::{LeftOut, Listed};
 use crate::language::config::{Config, Framework};
-use crate::language::lexer::{Kind, Token, tokens};
+use crate::language::lexer::{Kind, Token, closing, tokens};
 pub use libraries::JAVA_LIBRARIES;
 use marks::{Annotation, GRADED_TEST};
 
@@ -93,7 +93,11 @@ impl JavaFile {
                         at += 2;
                     }
                     let (name, start) = (text(at), at + 2);
-                    at = if text(at + 1) == "(" { closing(&code, at + 1) } else { at };
+                    at = if text(at + 1) == "(" {
+                        closing(&code, at + 1).unwrap_or(code.len())
+                    } else {
+                        at
+                    };
                     let mark = Annotation { name, arguments: code.get(start..at).unwrap_or(&[]) };
                     let last = code.get(at).filter(|_| SKIP_MARKS.contains(&name));
                     file.skip_marks.extend(last.map(|it| sign..it.range.end));
@@ -137,9 +141,9 @@ impl JavaFile {
                     if has_mark(&TEST_MARKS) && !outer.is_one_test {
                         file.add(&name, &marks, cases, is_skipped);
                     }
-                    (at, marks) = (closing(&code, at), Vec::new());
+                    (at, marks) = (closing(&code, at).unwrap_or(code.len()), Vec::new());
                 }
-                "{" => at = closing(&code, at),
+                "{" => at = closing(&code, at).unwrap_or(code.len()),
                 "}" => (_, is_public) = (types.pop(), false),
                 ";" => marks.clear(),
                 "public" => is_public = true,
@@ -205,20 +209,6 @@ fn framework_of(qualified: &BTreeSet<String>) -> Framework {
     let is_jupiter = qualified.iter().any(|it| it.starts_with("org.junit.jupiter"));
     let found = by_rank.iter().find(|it| qualified.contains(it.0));
     found.map_or(if is_jupiter { Framework::Junit5 } else { Framework::Junit4 }, |it| it.1)
-}
-
-/// The index of the bracket that closes the one at `open`.
-fn closing(code: &[Token], open: usize) -> usize {
-    let mut depth = 0usize;
-    let is_end = |at: &usize| {
-        match code[*at].text {
-            "(" | "{" => depth += 1,
-            ")" | "}" => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth == 0
-    };
-    (open..code.len()).find(is_end).unwrap_or(code.len())
 }
 
 #[cfg(test)]
