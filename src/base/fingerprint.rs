@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::Serialize;
 
 /// Raise it whenever the same inputs could now give another build, verdict or message.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// What a fingerprint identifies. Two subjects never share one.
 #[derive(Clone, Copy, Serialize)]

@@ -21,7 +21,7 @@ pub struct Criteria {
     pub spacing: Spacing,
     pub fold_case: bool,
     pub margin: Option<Margin>,
-    /// Whether the margin applies to expected integers too.
+    /// Whether the margin applies between two integers too.
     pub inexact_integers: bool,
 }
 
@@ -47,13 +47,15 @@ impl Criteria {
         expected.iter().zip(actual).take_while(same).count()
     }
 
-    /// The margin that applies where this number is expected.
-    pub fn margin_for(&self, expected: &Number) -> Option<&Margin> {
-        self.margin.as_ref().filter(|_| self.inexact_integers || !expected.is_integer)
+    /// The margin that holds between two numbers. A count that is off by one is wrong, however large.
+    #[inline(always)]
+    pub fn margin_for(&self, expected: &Number, actual: &Number) -> Option<&Margin> {
+        let is_real = self.inexact_integers || !expected.is_integer || !actual.is_integer;
+        self.margin.as_ref().filter(|_| is_real)
     }
 
     #[inline(always)]
     pub fn tolerates(&self, expected: &Number, actual: &Number) -> bool {
-        self.margin_for(expected).is_some_and(|margin| margin.admits(expected, actual))
+        self.margin_for(expected, actual).is_some_and(|margin| margin.admits(expected, actual))
     }
 }

@@ -176,14 +176,15 @@ fn first_token(bytes: &[u8]) -> &[u8] {
 }
 
 pub fn numbers(rule: &Rule, expected: &Number, actual: &Number) -> Vec<Note> {
+    let is_real = !expected.is_integer || !actual.is_integer;
     let cause = if Margin::default().admits(expected, actual) {
         "the numbers are equal but written differently"
-    } else if !expected.is_integer && Margin::ROUNDING.admits(expected, actual) {
+    } else if is_real && Margin::ROUNDING.admits(expected, actual) {
         "the numbers are very close: check how many digits are printed, and how they are rounded"
     } else {
         return Vec::new();
     };
-    match !expected.is_integer && rule.absolute.is_none() {
+    match is_real && rule.absolute.is_none() {
         true => with_remedy(rule, cause, "to accept that, try --tolerance"),
         false => vec![Note::for_anyone(cause)],
     }

@@ -73,7 +73,7 @@ fn numeric_error(
     pair.seek(starts)?;
     let (expected, actual) = (pair.expected.token_piece()?, pair.actual.token_piece()?);
     let error = || {
-        criteria.margin_for(&Number::parse(expected)?).and(Number::parse(actual))?;
+        criteria.margin_for(&Number::parse(expected)?, &Number::parse(actual)?)?;
         distance(str::from_utf8(expected).ok()?, str::from_utf8(actual).ok()?)
     };
     Ok(error())

@@ -117,7 +117,7 @@ pub struct Rule {
     /// A number passes within either tolerance, inclusive.
     pub(super) absolute: Option<Tolerance>,
     pub(super) relative: Option<Tolerance>,
-    /// Whether the tolerances also cover an expected number with no point and no exponent.
+    /// Whether the tolerances also hold between two numbers that have no point and no exponent.
     pub(super) inexact_integers: bool,
 }
 

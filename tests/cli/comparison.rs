@@ -155,3 +155,18 @@ fn a_student_is_never_told_to_change_the_comparison() {
         assert!(page.contains(cause) && !page.contains(remedy), "{cause}: {page}");
     }
 }
+
+#[test]
+fn a_tolerance_takes_a_whole_answer_for_a_number_but_never_two_integers() {
+    let files = Workspace::new();
+    files.write("expected", "90 1000000007\n");
+    for (output, status) in [
+        ("90.0 1000000007", 0),
+        ("89.99999999 1000000007", 0),
+        ("90.1 1000000007", 1),
+        ("90 1000000008", 1),
+    ] {
+        files.write("actual", output);
+        files.judge(&["compare", "expected", "actual", "--tolerance", "1e-6"]).exits(status);
+    }
+}

@@ -52,8 +52,9 @@ fn model(rule: Rule, expected: &str, actual: &str) -> &'static str {
     });
     let [expected, actual] = [&*folded[0], &*folded[1]];
     let is_inexact = |e: &str| rule.inexact_integers || e.contains(['.', 'e']);
-    let same_token =
-        |(e, a): (&&str, &&str)| e == a || rule.absolute.is_some() && is_inexact(e) && close(e, a);
+    let same_token = |(e, a): (&&str, &&str)| {
+        e == a || rule.absolute.is_some() && (is_inexact(e) || is_inexact(a)) && close(e, a)
+    };
     let (e, a) = (tokens(expected), tokens(actual));
     let same_tokens = e.len() == a.len() && e.iter().zip(&a).all(same_token);
     let (e, a) = (layout(expected), layout(actual));

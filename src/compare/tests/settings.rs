@@ -80,6 +80,7 @@ fn a_tolerance_covers_integers_only_where_the_package_does() {
     let widened = |flags| Rule::resolve(stated(""), Some(icpc(flags)), stated(""), stated("0.1"));
     assert_eq!(verdict(widened("float_tolerance 0").unwrap(), "30", "30.5"), "AC");
     assert_eq!(verdict(widened("").unwrap(), "30", "31"), "WA");
+    assert_eq!(verdict(widened("").unwrap(), "30", "30.0"), "AC");
 }
 
 #[test]
