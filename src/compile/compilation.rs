@@ -438,7 +438,15 @@ fn own_scripts(builder: &Builder, sources: &Sources) -> Language {
         Some(_) => vec!["sh", "build"],
         None => Vec::new(),
     };
-    let installed = SCRIPT_TOOLS.iter().filter(|name| builder.toolchains.find(name).is_ok());
+    // So may they use any language's tool that a script names.
+    let scripts = sources.files.iter().filter(|it| it.bytes.starts_with(b"#!"));
+    let words = scripts.flat_map(|it| it.bytes.split(u8::is_ascii_whitespace));
+    let words: std::collections::HashSet<_> = words.collect();
+    let tools = builder.config.languages.values().flat_map(Language::programs).map(String::as_str);
+    let named: std::collections::BTreeSet<_> =
+        tools.filter(|it| words.contains(it.as_bytes()) && !SCRIPT_TOOLS.contains(it)).collect();
+    let installed =
+        SCRIPT_TOOLS.iter().chain(&named).filter(|name| builder.toolchains.find(name).is_ok());
     Language {
         compile: Words(compile.into_iter().map(str::to_owned).collect()),
         run: Words(vec!["{build}/run".to_owned()]),
