@@ -39,11 +39,18 @@ fn of_results(record: &Record) -> Vec<Attention> {
             .of_student(result.who())
             .on_problem(&*result.problem)
     });
+    let no_sums = record.results.iter().filter(|it| it.lacks_sum()).map(|result| {
+        let message = "it failed, so its costs have no sum. Give it a score in decisions.csv";
+        Attention::new(Concern::NoSum, message)
+            .of_student(result.who())
+            .on_problem(&*result.problem)
+    });
     let shared = record.class.iter().flat_map(|class| causes::shared(&record.results, class));
     let by_hand = record.findings.iter().filter(|it| it.code == FindingCode::MarkedByHand);
     let by_hand = by_hand
         .map(|it| Attention::new(Concern::MarkedByHand, &it.message).on_problem(&*it.problem));
     errors
+        .chain(no_sums)
         .chain(by_hand)
         .chain(record.results.iter().filter_map(of_doubt))
         .chain(suspect_answers(record).into_iter().map(|it| it.attention))
@@ -74,7 +81,7 @@ pub fn refresh(record: &mut Record) {
         class.attention.retain(|it| {
             !matches!(it.kind, JudgeError | SuspectAnswer | SharedCause | SourceCodePage)
                 && !matches!(it.kind, MissingLibrary | RuleUnchecked | ScoreVaries)
-                && it.kind != Concern::MarkedByHand
+                && !matches!(it.kind, Concern::MarkedByHand | Concern::NoSum)
         });
         class.attention.extend(fresh);
         sort(&mut class.attention);

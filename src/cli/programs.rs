@@ -8,7 +8,7 @@ use crate::base::text;
 use crate::compile::cargo;
 use crate::inputs::solvers;
 use crate::language::config::Config;
-use crate::problem::{self, Checker, Code, PointScale, Protocol, Reach, Role, Source, StandIns};
+use crate::problem::{self, Checker, Code, Objective, ProtocolName, Reach, Role, Source, StandIns};
 
 #[derive(clap::Args)]
 pub struct ProgramFlags {
@@ -33,19 +33,15 @@ pub struct ProgramFlags {
     /// How those two are called, and how they give a verdict [default: testlib]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     protocol: Option<ProtocolName>,
+    /// Under --protocol score: whether the highest score is the best, or the lowest [default: max]
+    #[arg(long, value_name = "GOAL", ignore_case = true)]
+    objective: Option<Objective>,
     /// The submission reads this file rather than stdin
     #[arg(long, value_name = "NAME", value_parser = file_name)]
     input_file: Option<String>,
     /// The submission writes this file rather than stdout
     #[arg(long, value_name = "NAME", value_parser = file_name)]
     output_file: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum ProtocolName {
-    Testlib,
-    Icpc,
-    Cms,
 }
 
 fn file_name(name: &str) -> Result<String, String> {
@@ -134,18 +130,12 @@ impl ProgramFlags {
     }
 
     pub fn stand_ins(&self, config: &Config) -> anyhow::Result<StandIns> {
-        let protocol = match self.protocol {
-            None | Some(ProtocolName::Testlib) => Protocol::Testlib(PointScale::Unstated),
-            Some(ProtocolName::Icpc) => Protocol::Icpc { must_score: false },
-            Some(ProtocolName::Cms) => Protocol::Cms,
-        };
+        let protocol = (self.protocol.unwrap_or_default())
+            .spoken_by(self.checker.is_some(), self.interactor.is_some())
+            .map_err(anyhow::Error::msg)?;
         ensure!(
             self.protocol.is_none() || self.checker.is_some() || self.interactor.is_some(),
             "--protocol needs --checker or --interactor"
-        );
-        ensure!(
-            self.interactor.is_none() || protocol != Protocol::Cms,
-            "an interactor speaks testlib or icpc, not cms"
         );
         let checker = |flag: &'static str, written: &Option<String>| {
             let source = written
@@ -161,6 +151,8 @@ impl ProgramFlags {
         Ok(StandIns {
             checker: checker("--checker", &self.checker)?,
             interactor: checker("--interactor", &self.interactor)?,
+            states_protocol: self.protocol.is_some(),
+            objective: self.objective,
             input_file: self.input_file.clone(),
             output_file: self.output_file.clone(),
         })

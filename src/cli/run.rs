@@ -15,11 +15,12 @@ use crate::workflow::run::{self, Options};
 use crate::workflow::watch::Failures;
 
 /// The flags that one run with no verdict could not obey.
-const NEED_TESTS: [&str; 11] = [
+const NEED_TESTS: [&str; 12] = [
     "watch",
     "show",
     "checker",
     "interactor",
+    "objective",
     "compare",
     "tolerance",
     "ignore_case",

@@ -118,7 +118,7 @@ pub fn conclude(
         _ if verdict == Verdict::Je => {}
         Ok(score) => {
             format_verdict = score.verdict.unwrap_or(verdict);
-            result.score = Some(score.total);
+            result.score = score.total;
             (result.groups, result.scale) = (score.groups, score.scale);
         }
         Err(failure) => return Judged::failed(result, failure),

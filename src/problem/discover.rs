@@ -285,6 +285,7 @@ fn complete(problem: &mut Package) {
     problem.take_stand_ins();
     let root = problem.root.clone();
     let has_all_tests = !problem.unit_tests.await_listing();
+    problem.settle_scorer();
     super::tables::complete(problem);
     problem.report_all(plain::unread_settings(problem));
     if has_all_tests && problem.tests.is_empty() && problem.is_sound() {
@@ -307,6 +308,10 @@ fn complete(problem: &mut Package) {
                 false if test.lies_in_settings() => (
                     format!("test {} has no `output`", test.name),
                     "Give it one, or let `judge answers` write it from the reference.".into(),
+                ),
+                false if problem.has_checker() => (
+                    "this input has no answer".into(),
+                    format!("Add {name}. If the checker is a scorer, it needs none: set its protocol to `score`."),
                 ),
                 false => (
                     "this input has no answer".into(),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::loader::{self, Loaded, PackageDir};
 use super::yaml::Node;
-use super::{Origin, Package, Test, TestFile};
+use super::{Checker, Code, Origin, Package, Protocol, Reach, Source, Test, TestFile};
 use crate::base::order::Order;
 use crate::base::paths::listing;
 use crate::base::text;
@@ -31,6 +31,8 @@ struct CphProblem {
     memory_limit: Option<f64>,
     #[serde(default)]
     interactive: bool,
+    custom_checker_path: Option<String>,
+    src_path: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -123,7 +125,34 @@ fn load_cph(problem: &mut Package, file: &Path) -> Loaded<()> {
         )
     };
     problem.tests = saved.tests.iter().zip(1..).map(test).collect();
+    let checker = saved.custom_checker_path.as_deref().map(str::trim).filter(|it| !it.is_empty());
+    if let Some(written) = checker.filter(|_| !problem.stand_ins.has_checker()) {
+        let source = cph_checker(file, written, saved.src_path.as_deref().unwrap_or_default())?;
+        problem.checking.checkers = vec![Checker { source, protocol: Protocol::Cph }];
+        problem.excuse_missing_answers();
+    }
     Ok(())
+}
+
+/// cph stores full paths, so in a clone or a folder that was moved the checker lies where it lay
+/// in relation to the source.
+fn cph_checker(file: &Path, written: &str, source: &str) -> Loaded<Source> {
+    let [checker, source] = [written, source].map(|it| PathBuf::from(it.replace('\\', "/")));
+    let folder = Path::new(".").join(file).with_file_name("").with_file_name("");
+    let moved = source.ancestors().skip(1).enumerate().find_map(|(ups, above)| {
+        Some(folder.join("../".repeat(ups)).join(checker.strip_prefix(above).ok()?))
+    });
+    let beside = checker.file_name().map(|name| folder.join(name));
+    let mut places = moved.into_iter().chain([checker.clone()]).chain(beside);
+    let is_script = |it: &PathBuf| it.is_file() && ["py", ""].contains(&loader::extension(it));
+    let Some(path) = places.find(is_script) else {
+        let message = format!("its checker {written} is no Python file here");
+        let hint = "Correct the path in cph, or name the checker with --checker.";
+        return Err(loader::bad(file, None, message).hint(hint).into());
+    };
+    let reach = Reach { is_personal: true, ..Reach::default() }.into();
+    let language = loader::extension(&path).is_empty().then(|| "python".to_owned());
+    Ok(Source::Code(Code { path, language, reach, ..Code::default() }))
 }
 
 fn load_suite(problem: &mut Package, file: &Path) -> Loaded<()> {

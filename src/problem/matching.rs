@@ -80,6 +80,22 @@ impl Matcher {
         }
     }
 
+    /// The problems whose whole name is the first of `names`, alone or after a later one. Failing
+    /// that, those named by its last letter, as `a` is by `abc123_a`.
+    pub fn addressed(&self, names: &[&str]) -> Vec<usize> {
+        let of = |words: &[String]| {
+            self.by_words.get(words).map(|it| Vec::from_iter(it.iter().copied()))
+        };
+        let Some((last, before)) = names.split_first() else { return Vec::new() };
+        let last = words(last);
+        let with_folder = before.iter().find_map(|it| of(&[words(it), last.clone()].concat()));
+        let letter = last.last().filter(|it| it.len() == 1 && last.len() > 1);
+        with_folder
+            .or_else(|| of(&last))
+            .or_else(|| of(std::slice::from_ref(letter?)))
+            .unwrap_or_default()
+    }
+
     /// The problems that fit the first of `names` to mention any. Later ones settle a tie.
     pub fn nearest<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
         let mut tied = Vec::new();

@@ -7,6 +7,7 @@ mod arguments;
 mod classroom;
 mod cms;
 mod data;
+mod declaration;
 mod discover;
 mod editors;
 mod foreign;
@@ -21,6 +22,7 @@ mod polygon;
 mod program;
 mod repository;
 pub mod scaffold;
+mod scorer;
 mod scoring;
 mod settings;
 mod shell_line;
@@ -38,17 +40,20 @@ use std::path::{Path, PathBuf};
 
 use crate::base::finding::Finding;
 pub use data::Data;
+pub use declaration::Declaration;
 pub use discover::{discover, discover_with, is_problem, saved_for, with_unit_tests};
 pub use editors::owner_of_test;
 pub use labels::{Expectation, Solution, TimeBound};
 pub use loader::{most_portable, plain_name};
 pub use matching::{Matcher, NoMatch, without_copy_mark};
 pub use parts::{
-    AfterInput, Building, Checking, Programs, Running, StatedLimits, TimeRule, ToolLimits, Worth,
+    AfterInput, Building, Checking, Objective, Programs, Running, StatedLimits, TimeRule,
+    ToolLimits, Worth,
 };
 pub use plain::UNFINISHED_EXTENSION;
 pub use program::{
-    Checker, Code, Include, Patch, PointScale, Protocol, Role, Source, Validator, is_header,
+    Checker, Code, Include, Patch, PointScale, Protocol, ProtocolName, Role, Source, Validator,
+    is_header,
 };
 pub use repository::Reach;
 pub use scoring::{
@@ -145,7 +150,26 @@ impl Package {
         self.programs.generator.as_ref().or_else(|| validators.find(|it| it.is_checktestdata()))
     }
 
-    /// An interactor needs no answers.
+    /// Whether a test is complete only with an answer.
+    pub fn needs_answers(&self) -> bool {
+        let reads_none = |it: &Checker| matches!(it.protocol, Protocol::Score | Protocol::Cph);
+        self.checking.interactor.is_none() && !self.checking.checkers.iter().any(reads_none)
+    }
+
+    /// The names of those inputs that lie beside the sources, and that one of `sources` mentions.
+    /// Such a program opens the file where another would read stdin.
+    pub fn inputs_named_in(&self, sources: &[(String, &[u8])]) -> Vec<String> {
+        let inputs = self.tests.iter().map(|test| &test.input).filter(|input| {
+            input.origin == Origin::OnDisk && input.path.parent() == Some(&self.root)
+        });
+        let is_mentioned = |name: &String| {
+            // Without an extension, the name could be any word of the program.
+            let written = if name.contains('.') { name.clone() } else { format!("\"{name}\"") };
+            sources.iter().any(|(_, text)| memchr::memmem::find(text, written.as_bytes()).is_some())
+        };
+        inputs.map(|it| crate::base::text::file_name(&it.path)).filter(is_mentioned).collect()
+    }
+
     fn excuse_missing_answers(&mut self) {
         for test in self.tests.iter_mut().filter(|test| test.answer.origin == Origin::Missing) {
             test.answer.origin = Origin::Absent;

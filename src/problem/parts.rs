@@ -93,6 +93,19 @@ pub struct Worth {
     pub dependency: Dependency,
     /// What full marks are scaled to.
     pub points: Option<f64>,
+    /// For a scorer's scores.
+    pub objective: Objective,
+}
+
+/// Whether the highest score is the best, or the lowest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Objective {
+    #[default]
+    #[serde(alias = "Max", alias = "MAX")]
+    Max,
+    #[serde(alias = "Min", alias = "MIN")]
+    Min,
 }
 
 /// The setter's programs that make and try the tests.

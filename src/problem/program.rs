@@ -110,6 +110,44 @@ pub enum Protocol {
         must_score: bool,
     },
     Cms,
+    /// The checker is a scorer: it prints `Score = N`, and needs no answer.
+    Score,
+    /// As the editor cph calls a checker. Any status but 0 rejects.
+    Cph,
+}
+
+/// A protocol as `problem.toml` and the flag name it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ProtocolName {
+    #[default]
+    #[serde(alias = "Testlib")]
+    Testlib,
+    #[serde(alias = "ICPC")]
+    Icpc,
+    #[serde(alias = "CMS")]
+    Cms,
+    #[serde(alias = "Score")]
+    Score,
+}
+
+impl ProtocolName {
+    /// Refuses the programs that cannot speak it together.
+    pub fn spoken_by(self, has_checker: bool, has_interactor: bool) -> Result<Protocol, String> {
+        match self {
+            Self::Cms if has_interactor => {
+                Err("an interactor speaks testlib, icpc or score, not cms".into())
+            }
+            Self::Icpc | Self::Score if has_interactor && has_checker => {
+                Err("under that protocol the interactor gives the verdict itself; drop `checker`"
+                    .into())
+            }
+            Self::Testlib => Ok(Protocol::Testlib(PointScale::Unstated)),
+            Self::Icpc => Ok(Protocol::Icpc { must_score: false }),
+            Self::Cms => Ok(Protocol::Cms),
+            Self::Score => Ok(Protocol::Score),
+        }
+    }
 }
 
 /// What the number in testlib's `points` means.

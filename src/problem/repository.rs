@@ -11,6 +11,8 @@ pub struct Reach {
     pub repository: Option<Repository>,
     /// It is the user's own, being tried out, and may use their other sources and headers.
     pub is_personal: bool,
+    /// Unless it is judged as a solution, it may import the modules in its own folder.
+    pub has_modules_beside: bool,
     /// Searched for a quoted include that is not beside the file which names it.
     pub include_folders: Vec<PathBuf>,
     /// Headers that the format's own tool would write: where, and their text.

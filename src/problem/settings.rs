@@ -13,8 +13,9 @@ use super::loader::{Loaded, MOST_POINTS, PackageDir};
 use super::source_rules::{ExitStatus, Make, SourceRules, language_id};
 use super::tables::{self, Shown, Table};
 use super::{
-    AfterInput, Aggregation, Checker, Code, Constraints, Fold, Group, Include, Package, PointScale,
-    Protocol, Role, Scoring, Source, StandIns, TestPattern, Validator, unit_tests, workspace,
+    AfterInput, Aggregation, Checker, Code, Constraints, Fold, Group, Include, Objective, Package,
+    PointScale, Protocol, ProtocolName, Reach, Role, Scoring, Source, StandIns, TestPattern,
+    Validator, unit_tests, workspace,
 };
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::paths;
@@ -48,6 +49,7 @@ struct Settings {
     checker_points: Option<CheckerPoints>,
     interactor: Option<String>,
     protocol: Option<ProtocolName>,
+    objective: Option<Objective>,
     passes: Option<u32>,
     graders: Vec<String>,
     module: Option<String>,
@@ -93,17 +95,6 @@ struct Handout {
 pub(super) enum Name {
     Text(String),
     Number(i64),
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum ProtocolName {
-    #[serde(alias = "Testlib")]
-    Testlib,
-    #[serde(alias = "ICPC")]
-    Icpc,
-    #[serde(alias = "CMS")]
-    Cms,
 }
 
 #[derive(Deserialize)]
@@ -340,31 +331,18 @@ impl Settings {
         problem.checking.comparison =
             Stated { mode: self.compare, tolerance: self.tolerance, ignore_case: self.ignore_case };
         problem.checking.comparison.rule().map_err(|error| error.to_string())?;
-        let protocol = match self.protocol.unwrap_or(ProtocolName::Testlib) {
-            ProtocolName::Testlib => Protocol::Testlib(PointScale::Unstated),
-            ProtocolName::Icpc => Protocol::Icpc { must_score: false },
-            ProtocolName::Cms => Protocol::Cms,
-        };
+        let has_interactor = self.interactor.is_some() && problem.stand_ins.interactor.is_none();
+        let protocol =
+            self.protocol.unwrap_or_default().spoken_by(self.checker.is_some(), has_interactor)?;
+        self.apply_scorer(problem, protocol)?;
         let checker = |key, name: &String| {
             Ok::<_, String>(Checker { source: own_program(dir, key, name)?, protocol })
         };
         if let Some(name) = self.checker.as_ref().filter(|_| problem.stand_ins.checker.is_none()) {
             problem.checking.checkers = vec![checker("checker", name)?];
         }
-        if let Some(name) =
-            self.interactor.as_ref().filter(|_| problem.stand_ins.interactor.is_none())
-        {
-            match (protocol, &self.checker) {
-                (Protocol::Cms, _) => {
-                    return Err("an interactor speaks testlib or icpc, not cms".into());
-                }
-                (Protocol::Icpc { .. }, Some(_)) => {
-                    return Err(
-                        "an icpc interactor gives the verdict itself; drop `checker`".into()
-                    );
-                }
-                _ => problem.checking.interactor = Some(checker("interactor", name)?),
-            }
+        if let Some(name) = self.interactor.as_ref().filter(|_| has_interactor) {
+            problem.checking.interactor = Some(checker("interactor", name)?);
             problem.excuse_missing_answers();
         }
         if let Some(passes) = self.passes {
@@ -390,6 +368,25 @@ impl Settings {
             *slot = Some(name.clone()).filter(|name| !name.is_empty());
         }
         Ok(())
+    }
+
+    fn apply_scorer(&self, problem: &mut Package, protocol: Protocol) -> Result<(), String> {
+        problem.worth.objective = self.objective.unwrap_or_default();
+        let stand_ins = &mut problem.stand_ins;
+        if protocol != Protocol::Score {
+            return match self.objective.is_some() && !stand_ins.has_checker() {
+                true => Err("`objective` needs protocol = \"score\"".into()),
+                false => Ok(()),
+            };
+        }
+        if !stand_ins.states_protocol {
+            let programs = stand_ins.checker.iter_mut().chain(&mut stand_ins.interactor);
+            programs.for_each(|it| it.protocol = protocol);
+        }
+        match self.checker.is_some() || self.interactor.is_some() || stand_ins.has_checker() {
+            true => Ok(()),
+            false => Err("protocol = \"score\" needs a `checker`, which is the scorer".into()),
+        }
     }
 
     fn apply_visibility(&self, problem: &mut Package, shown: &Shown) -> Result<(), String> {
@@ -544,7 +541,7 @@ fn program(dir: &PackageDir, key: &str, name: &str, role: Role) -> Result<Source
     Ok(Source::Builtin(builtin.name, role))
 }
 
-/// A program of the problem's own is built with the headers beside it and in the problem's folder.
+/// A program of the problem's own is built with the modules and headers beside it, and the headers in the problem's folder.
 fn own_program(dir: &PackageDir, key: &str, name: &str) -> Result<Source, String> {
     let root = &*dir.root;
     let is_shared = |path: &PathBuf| {
@@ -562,7 +559,7 @@ fn own_program(dir: &PackageDir, key: &str, name: &str) -> Result<Source, String
         support,
         scripts: true,
         package: Some(root.into()),
-        reach: dir.reach.clone(),
+        reach: Reach { has_modules_beside: true, ..*dir.reach.clone() }.into(),
         ..Code::default()
     }))
 }

@@ -116,6 +116,8 @@ pub enum Concern {
     ScoreVaries,
     /// A program may break `forbid` in a way that the judge cannot see.
     RuleUnchecked,
+    /// A lower score is better, and a failed test leaves the program without one.
+    NoSum,
     /// Most students fail for one reason, which is then likely the assignment's or this machine's.
     SharedCause,
     /// Two marks were made apart, and differ.
@@ -162,6 +164,7 @@ impl Concern {
             Self::SourceCodePage => "source in another code page",
             Self::MissingLibrary => "library not installed",
             Self::ScoreVaries => "score varies",
+            Self::NoSum => "no sum of costs",
             Self::RuleUnchecked => "rule to check by hand",
             Self::SharedCause => "most of the class fails alike",
             Self::Clash => "marks that clash",

@@ -111,7 +111,8 @@ pub struct SubmissionResult {
     pub status: Status,
     /// `None` unless it was judged.
     pub verdict: Option<Verdict>,
-    /// `None` for a judge error, and for work that only the teacher can place.
+    /// `None` for a judge error, for work that only the teacher can place, and for costs of which
+    /// one is missing.
     pub score: Option<f64>,
     pub max_score: f64,
     #[serde(default, skip_serializing_if = "Scale::is_usual")]
@@ -385,7 +386,7 @@ impl SubmissionResult {
         let is_own = failure.blame == Blame::Submission;
         Self {
             verdict: Some(if is_own { Verdict::Ce } else { Verdict::Je }),
-            score: is_own.then_some(0.0),
+            score: (is_own && !self.is_sum_of_costs()).then_some(0.0),
             blame: (!is_own).then_some(failure.blame),
             broke_rule: is_own && failure.message.is_breach,
             doubt: None,
@@ -394,6 +395,17 @@ impl SubmissionResult {
             student_message: failure.message.for_students(),
             ..self
         }
+    }
+
+    /// A scorer gives its tests costs, so that 0 would be the best score of all.
+    fn is_sum_of_costs(&self) -> bool {
+        self.scale == Scale::LowerIsBetter && self.max_score == 0.0
+    }
+
+    /// Whether its own failure leaves it without a score.
+    pub fn lacks_sum(&self) -> bool {
+        let has_failed = self.verdict.is_some_and(|it| it != Verdict::Je);
+        self.is_sum_of_costs() && has_failed && self.score.is_none() && self.doubt.is_none()
     }
 
     pub fn explanation(&self) -> Message {
@@ -470,6 +482,11 @@ impl TestResult {
 
     pub fn explanation(&self) -> Message {
         Message::of_record(&self.message, &self.hints)
+    }
+
+    /// What a scorer or a checker gave it, where that is a number of points.
+    pub fn points(&self) -> Option<f64> {
+        if let Some(Credit::Points(points)) = self.credit { Some(points) } else { None }
     }
 
     /// What follows its name wherever that is shown to people. It may be empty.

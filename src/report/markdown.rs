@@ -1,5 +1,6 @@
 //! Markdown, for a pull request or a job summary.
 
+use super::scoreboard::{Entry, Scoreboard};
 use super::{inert, steps};
 use crate::base::text::clip;
 use crate::base::units::show_time;
@@ -31,6 +32,16 @@ pub fn draw(book: &Gradebook) -> String {
     let last = if record.command == Workflow::Verify { "Label" } else { "Reason" };
     let titles = ["Problem", "Submission", "Verdict", "Tests", "Score", "Time", "Memory", last];
     lines.extend(table(&titles, record.results.iter().map(result).collect()));
+    for board in Scoreboard::all_of(record) {
+        let programs = board.columns.iter().map(|&at| record.results[at].who());
+        let scores = |name: &str, entries: &[Entry]| {
+            let cells = Vec::from_iter(entries.iter().map(Entry::to_string));
+            row(&Vec::from_iter([name].into_iter().chain(cells.iter().map(String::as_str))))
+        };
+        let rows = board.rows.iter().map(|(test, entries)| scores(test, entries));
+        let titles = Vec::from_iter([board.problem].into_iter().chain(programs));
+        lines.extend(table(&titles, rows.chain([scores("Sum", &board.totals)]).collect()));
+    }
     let mut out = String::new();
     for (written, line) in lines.iter().enumerate() {
         if out.len() > LONGEST_DOCUMENT {

@@ -19,6 +19,7 @@ mod json;
 mod junit;
 mod listing;
 mod markdown;
+mod scoreboard;
 pub mod similar;
 mod steps;
 pub mod terminal;

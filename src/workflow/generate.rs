@@ -1,6 +1,6 @@
 //! Writes a problem's generated tests into its folder, or checks those that are there.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::base::failure::Failure;
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::{paths, store, text};
 use crate::engine::{Case, Engine, Needs, Ready, Selection, Tests};
-use crate::problem::{Data, Origin, Package};
+use crate::problem::{Data, Origin, Package, Source, Test};
 
 const LIST_NAME: &str = ".judge-generated.json";
 const LIST_FORMAT: u32 = 1;
@@ -35,6 +35,9 @@ struct WrittenFiles {
     format: u32,
     /// By the path from the problem's folder: the BLAKE3 hash of the text.
     files: BTreeMap<PathBuf, String>,
+    /// By the path of an input: the hash of its generator's sources and arguments.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    commands: BTreeMap<PathBuf, String>,
 }
 
 /// With `only_checks`, nothing is written.
@@ -52,7 +55,7 @@ pub fn generate(
     outcome.test_count = problem.test_count();
     let found = match only_checks {
         true => check(engine, &problem),
-        false => write(&problem, selection.tests.is_empty(), &mut outcome),
+        false => write(engine, &problem, selection.tests.is_empty(), &mut outcome),
     };
     let failed =
         |failure| Finding::of_failure(FindingCode::GenerationFailed, &package.root, failure);
@@ -85,14 +88,11 @@ fn check(engine: &Engine, problem: &Ready) -> Result<Vec<Finding>, Failure> {
     }
     let found = engine.in_parallel(&cases, |case| {
         let name = &case.test.name;
-        if case.test.generator().is_some() {
-            let (mut again, _) = engine.make_anew(package, name, case.test.origins(true).0)?;
-            let mut copy = tempfile::NamedTempFile::new()?;
-            io::copy(&mut again, &mut copy)?;
-            if digest_on_disk(package, copy.path())? != Some(case.input.digest()?) {
-                let message = format!("test {name} comes out differently each time");
-                return Ok(Some(FindingCode::NotReproducible.at(&package.root, message)));
-            }
+        if case.test.generator().is_some()
+            && digest_anew(engine, package, case.test)? != Some(case.input.digest()?)
+        {
+            let message = format!("test {name} comes out differently each time");
+            return Ok(Some(FindingCode::NotReproducible.at(&package.root, message)));
         }
         for (path, data) in files_of(case) {
             let made = data.digest()?;
@@ -106,8 +106,72 @@ fn check(engine: &Engine, problem: &Ready) -> Result<Vec<Finding>, Failure> {
     found.into_iter().filter_map(Result::transpose).collect()
 }
 
+/// The inputs that `judge generate` wrote, and would now write otherwise or remove. A generator is run
+/// only if its command has changed, since on another machine it may draw other random numbers.
+pub(super) fn outdated(engine: &Engine, problem: &Ready) -> Result<Vec<Finding>, Failure> {
+    let package = problem.package();
+    let list = WrittenFiles::read(&package.root.join(LIST_NAME))?;
+    let (mut commands, mut suspects) =
+        (Commands { engine, generators: HashMap::new() }, Vec::new());
+    for Case { test, input, .. } in problem.inputs() {
+        let name = test.input.path.strip_prefix(&package.root).unwrap_or(&test.input.path);
+        if test.input.origin == Origin::OnDisk
+            && list.files.contains_key(name)
+            && commands.hash_of(test).is_none_or(|it| list.commands.get(name) != Some(&it))
+            && let digest = input.digest()?
+            && list.has(name, digest)
+        {
+            suspects.push((test, digest));
+        }
+    }
+    let found = engine.in_parallel(&suspects, |&(test, digest)| {
+        let how = match test.origins(true).0 {
+            origin if !origin.is_made() => "is no longer listed",
+            _ if digest_anew(engine, package, test)? == Some(digest) => return Ok(None),
+            _ => "now comes out differently",
+        };
+        let message = format!("`judge generate` wrote this for test {}, which {how}", test.name);
+        Ok::<_, Failure>(Some(FindingCode::StaleTest.at(&test.input.path, message)))
+    });
+    found.into_iter().filter_map(Result::transpose).collect()
+}
+
+/// Of a test's input, whatever the cache and the folder hold.
+fn digest_anew(
+    engine: &Engine,
+    package: &Package,
+    test: &Test,
+) -> Result<Option<blake3::Hash>, Failure> {
+    let (mut again, _) = engine.make_anew(package, &test.name, test.origins(true).0)?;
+    let mut copy = tempfile::NamedTempFile::new()?;
+    io::copy(&mut again, &mut copy)?;
+    Ok(digest_on_disk(package, copy.path())?)
+}
+
+struct Commands<'a> {
+    engine: &'a Engine,
+    generators: HashMap<&'a Source, blake3::Hash>,
+}
+
+impl<'a> Commands<'a> {
+    /// It is the same on every host. `None` for a test with no generator.
+    fn hash_of(&mut self, test: &'a Test) -> Option<String> {
+        let (source, attempts) = match test.origins(true).0 {
+            Origin::Generator(source, args) => (source, std::slice::from_ref(args)),
+            Origin::FileGenerator { source, attempts, .. } => (source, &attempts[..]),
+            _ => return None,
+        };
+        let sources =
+            self.generators.entry(source).or_insert_with(|| self.engine.contents_of(source));
+        Some(
+            blake3::keyed_hash(sources.as_bytes(), &serde_json::to_vec(attempts).ok()?).to_string(),
+        )
+    }
+}
+
 /// After a run that `covers_all` tests, our own files of tests that are no longer listed go.
 fn write(
+    engine: &Engine,
     problem: &Ready,
     covers_all: bool,
     outcome: &mut Outcome,
@@ -122,6 +186,7 @@ fn write(
     let (mut findings, mut unlisted) =
         (Vec::new(), BTreeSet::from_iter(list.files.keys().cloned()));
     let inside = |path: &Path| path.strip_prefix(&package.root).unwrap_or(path).to_owned();
+    let mut commands = Commands { engine, generators: HashMap::new() };
     let mut write_all = || {
         for case in problem.cases() {
             let mut files = Vec::new();
@@ -155,6 +220,9 @@ fn write(
                     list.files.insert(inside(path), made.to_string());
                 }
             }
+            let input = inside(&case.test.input.path);
+            let command = commands.hash_of(case.test).filter(|_| list.files.contains_key(&input));
+            list.commands.extend(command.map(|it| (input, it)));
         }
         for name in unlisted.iter().filter(|_| covers_all) {
             let path = package.root.join(name);
@@ -165,6 +233,7 @@ fn write(
                 outcome.removed.push(path);
             }
             list.files.remove(name);
+            list.commands.remove(name);
         }
         Ok::<_, io::Error>(())
     };
@@ -181,7 +250,11 @@ fn write(
 impl WrittenFiles {
     fn read(path: &Path) -> Result<Self, Failure> {
         if !path.exists() {
-            return Ok(Self { format: LIST_FORMAT, files: BTreeMap::new() });
+            return Ok(Self {
+                format: LIST_FORMAT,
+                files: BTreeMap::new(),
+                commands: BTreeMap::new(),
+            });
         }
         let list = serde_json::from_str(&text::read_settings(path)?).ok();
         list.filter(|it: &Self| it.format == LIST_FORMAT).ok_or_else(|| {

@@ -10,7 +10,7 @@ use encoding_rs::Encoding;
 use super::companion;
 use crate::base::text;
 use crate::engine::Tests;
-use crate::problem::{self, Matcher, NoMatch, Package, Source, StandIns};
+use crate::problem::{self, Declaration, Matcher, NoMatch, Package, Source, StandIns};
 
 /// Where to look for problems.
 pub struct Search<'a> {
@@ -144,6 +144,18 @@ fn choose(
         }
         other => other.path().into_iter().collect(),
     };
+    let declared = paths.iter().find_map(|path| Declaration::in_source(path));
+    if let Some(declared) = declared.filter(|_| problems.len() > 1) {
+        return match &matcher.addressed(&declared.names())[..] {
+            [only] => Ok(*only),
+            [] => bail!(
+                "{source} says that it is for {}, but no problem here has that name.\n\
+                 Download its tests, give a problem that name in `aliases`, or choose one with -p.",
+                declared.address
+            ),
+            tied => newest(&source.to_string(), tied, problems, note),
+        };
+    }
     let mut tied = Vec::new();
     for path in paths {
         let is_named = |index| {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::watch::Failures;
 use crate::base::cancel::Interrupted;
 use crate::base::verdict::Verdict;
+use crate::compare::Stated;
 use crate::engine::shard::Split;
 use crate::engine::{Case, Engine, Job, Needs, Observed, Observer, Runner, Selection, Stop, Tests};
-use crate::problem::{Package, Source, Test};
+use crate::problem::{Declaration, Package, Source, Test};
 use crate::record::{Record, Shard, TestResult};
 
 #[derive(Default)]
@@ -34,8 +35,16 @@ pub fn run(
     for (nth, package) in packages.iter().enumerate() {
         let submission = submissions.get(nth);
         let owner = submission.and_then(|it| package.owner_for(it.path()?));
-        let position =
-            *positions.entry((Arc::as_ptr(package), owner.clone())).or_insert(problems.len());
+        let mut overrides = options.selection.overrides;
+        let tolerance = submission.and_then(|it| Declaration::in_source(it.path()?)?.tolerance);
+        // A program has no say where the problem states how it is compared.
+        let is_open = package.checking.comparison == Stated::default()
+            && package.is_plain()
+            && !package.is_handout;
+        let tolerance = tolerance.filter(|_| is_open && overrides.comparison == Stated::default());
+        overrides.comparison.tolerance = overrides.comparison.tolerance.or(tolerance);
+        let key = (Arc::as_ptr(package), owner.clone(), tolerance.map(|it| it.to_string()));
+        let position = *positions.entry(key).or_insert(problems.len());
         if position == problems.len() {
             let needs = match submission {
                 Some(_) => options.selection.needs,
@@ -43,7 +52,7 @@ pub fn run(
             };
             problems.push(engine.prepare(
                 package,
-                &Selection { needs, owner, ..options.selection.clone() },
+                &Selection { needs, owner, overrides, ..options.selection.clone() },
                 observer,
             )?);
         }

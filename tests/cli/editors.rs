@@ -89,3 +89,49 @@ fn ok_exp_and_res_answer_only_an_input_that_has_no_other_answer() {
     );
     files.write("sum/tests/3.res", "5").json(&["a.sh"]).exits(2).says("ambiguous-test");
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn cphs_own_checker_judges_wherever_the_folder_now_is() {
+    let files = Workspace::new();
+    let saved = json!({
+        "srcPath": "C:\\work\\round\\a.sh",
+        "customCheckerPath": "C:\\work\\tools\\even.py ",
+        "tests": [{"input": "2\n", "output": "4\n"}, {"input": "3\n", "output": ""}],
+    });
+    files.write("round/.cph/.a.sh_1.prob", saved.to_string()).write("round/a.sh", "echo 8");
+    files.judge(&["round/a.sh"]).exits(2).says("even.py is no Python file here");
+    let start = "import sys\nis_odd = int(open(sys.argv[2]).read()) % 2\n";
+    for (rejection, verdict) in
+        [("sys.exit(-is_odd)", "WA"), ("assert not is_odd", "WA"), ("is_odd and misspelt", "JE")]
+    {
+        files.write("tools/even.py", format!("{start}{rejection}"));
+        files.write("round/a.sh", "echo 8").json(&["round/a.sh"]).gives(&["AC"]);
+        files.write("round/a.sh", "echo 7").json(&["round/a.sh"]).gives(&[verdict]);
+    }
+}
+
+#[test]
+fn a_program_finds_each_input_under_the_name_that_it_opens() {
+    let files = Workspace::new();
+    files.write("input.txt", "1 2").write("output.txt", "3");
+    files.write("input2.txt", "5 5").write("output2.txt", "10");
+    files.write("opens.sh", format!("exec < input.txt; {SUM}")).write("peeks.sh", "cat output.txt");
+    files.json(&["opens.sh", "peeks.sh"]).gives(&["AC", "RE"]);
+}
+
+#[test]
+fn a_librarys_test_is_judged_on_the_problem_that_it_names() {
+    let files = Workspace::new();
+    for (name, answer) in [("sum", "5"), ("sum_mod", "6"), ("abc1/a", "5"), ("abc2/a", "6.01")] {
+        files.tests(&format!("all/{name}/tests"), &[("1", "2 3\n", answer)]);
+    }
+    let run = |comment: &str| {
+        files.write("sum.test.sh", format!("# verification-helper: PROBLEM {comment}\n{PRODUCT}"));
+        files.judge(&["run", "sum.test.sh", "-p", "all"])
+    };
+    run("https://judge.example/problem/sum_mod").exits(0);
+    run("https://judge.example/problem/sum_twice").exits(2).says("no problem here has that name");
+    run("https://judge.example/contest/abc2/problem/A").exits(1).says("abc2/a");
+    run("https://judge.example/tasks/abc2_a\n# verification-helper: ERROR 0.1").exits(0);
+}

@@ -291,3 +291,40 @@ fn verify_runs_again_only_what_changed() {
             .exits(1);
     }
 }
+
+#[test]
+fn verify_notices_the_tests_that_were_written_from_another_command() {
+    let files = Workspace::new();
+    let list = |lines: &str| _ = files.write("p/problem.toml", format!("[generate]\n{lines}"));
+    files.write("p/gen.sh", "echo $1").write("p/solutions/accepted/copy.sh", "cat");
+    list("a = 'gen.sh 1'\nb = 'gen.sh 2'");
+    files.judge(&["generate", "-p", "p"]).exits(0);
+    let verify = || files.judge(&["verify", "-p", "p"]);
+    verify().exits(0);
+    files.write("p/gen.sh", "echo \"$1\"");
+    verify().exits(0);
+    list("a = 'gen.sh 1'\nb = 'gen.sh 3'");
+    verify().exits(1).says("test b, which now comes out differently");
+    list("a = 'gen.sh 1'");
+    verify().exits(1).says("test b, which is no longer listed");
+    files.judge(&["generate", "-p", "p"]).exits(0);
+    verify().exits(0);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_problems_programs_import_the_modules_beside_them() {
+    let files = Workspace::new();
+    files.write("p/problem.toml", "checker = 'check.py'\ngenerate.sample = 'gen.py'");
+    files.write("p/gen.py", "from parts.sizes import MOST\nprint(MOST)");
+    files.write("p/check.py", "import reading, sys\nsys.exit(reading.nth(2) != reading.nth(3))");
+    files.write("p/reading.py", "import sys\ndef nth(n): return open(sys.argv[n]).read()");
+    files.write("p/solutions/accepted/copy.sh", "cat").write("copy.sh", "cat");
+    for most in ["3", "7"] {
+        files.write("p/parts/sizes.py", format!("MOST = {most}"));
+        files.judge(&["generate", "-p", "p"]).exits(0);
+        assert_eq!(files.read("p/tests/sample.in").trim(), most);
+    }
+    files.judge(&["handout", "-p", "p", "--with-checkers", "--out", "kit.zip"]).exits(0);
+    files.judge(&["run", "copy.sh", "-p", "kit.zip"]).exits(0);
+}

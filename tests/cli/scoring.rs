@@ -1,5 +1,7 @@
 //! What a checker's words are worth, and scores that no flag or output can bend.
 
+mod scorers;
+
 use crate::common::{Workspace, each};
 
 const ECHO: &str = "cat\n";

@@ -147,7 +147,9 @@ impl<'a> Gradebook<'a> {
         let mut cells = self.rows.iter().filter(is_undecided).flat_map(|row| &row.cells);
         // A program that was judged lacks a score only where the failure was not its own.
         let is_fault = |result: &SubmissionResult| {
-            result.verdict.is_some() && result.doubt.as_ref().is_none_or(|it| it.is_of_machine())
+            result.verdict.is_some()
+                && !result.lacks_sum()
+                && result.doubt.as_ref().is_none_or(|it| it.is_of_machine())
         };
         cells.any(|it| is_fault(it.result) && it.result.score.or(it.grade).is_none())
             || self.record.findings.iter().any(|finding| finding.is_error())

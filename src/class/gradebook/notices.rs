@@ -38,6 +38,7 @@ pub(super) fn is_settled(item: &Attention, row: &Row) -> bool {
             | Concern::SourceCodePage
             | Concern::ScoreVaries
             | Concern::RuleUnchecked
+            | Concern::NoSum
             | Concern::NoSubmission
             | Concern::ProblemMissing
     );

@@ -76,7 +76,7 @@ pub struct Sources {
     pub notes: Vec<Note>,
     /// Names in the build, and what the user calls those files.
     pub renames: Vec<(String, String)>,
-    /// The real paths of the contestant's own files that it was given from elsewhere.
+    /// The real paths of the user's own files that it was given from elsewhere.
     pub followed: Vec<PathBuf>,
     pub project: Option<Project>,
 }
@@ -137,6 +137,8 @@ impl Sources {
                 sources.project = Project::around(&code.path)?;
             }
             sources.note_followed_files();
+        } else if is_one_file && code.reach.has_modules_beside && purpose.problem.is_none() {
+            sources.follow_imports(builder, code, &language)?;
         }
         for file in sources.files.iter_mut().filter(|file| !file.is_supplied) {
             let may_be_other = is_header(&file.name) || takes_project.is_some();

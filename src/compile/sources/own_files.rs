@@ -89,9 +89,13 @@ impl Sources {
             names.sort();
             for name in names {
                 let mut places = [&home].into_iter().chain(&code.reach.include_folders);
-                let Some(real) = places.find_map(|it| usable(builder, code, it, &name)) else {
-                    continue;
-                };
+                let found = places.find_map(|folder| match code.reach.is_personal {
+                    true => usable(builder, code, folder, &name),
+                    false => paths::real(&folder.join(&name))
+                        .ok()
+                        .filter(|it| it.is_file() && code.reach.holds(it)),
+                });
+                let Some(real) = found else { continue };
                 let mut file = SourceFile::supplied(name, files::read(&real)?);
                 file.repair(builder.encoding);
                 added.push(file);

@@ -6,8 +6,9 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::sync::Arc;
 
-use super::{Ruling, cms, icpc, testlib};
+use super::{Ruling, cms, icpc, score, testlib};
 use crate::base::failure::Failure;
+use crate::base::verdict::Verdict;
 use crate::compile::Program;
 use crate::engine::running::tools;
 use crate::engine::{Case, Engine};
@@ -75,10 +76,11 @@ impl CheckerRun<'_> {
 
     /// The same for a checker and an interactor, which in testlib writes the output file.
     pub fn command(&self) -> Command {
-        let files = match self.protocol() {
-            Protocol::Testlib(_) => [INPUT, OUTPUT, ANSWER],
-            Protocol::Icpc { .. } => [INPUT, ANSWER, icpc::FEEDBACK],
-            Protocol::Cms => [INPUT, ANSWER, OUTPUT],
+        let files: &[_] = match self.protocol() {
+            Protocol::Testlib(_) => &[INPUT, OUTPUT, ANSWER],
+            Protocol::Icpc { .. } => &[INPUT, ANSWER, icpc::FEEDBACK],
+            Protocol::Cms => &[INPUT, ANSWER, OUTPUT],
+            Protocol::Score | Protocol::Cph => &[INPUT, OUTPUT],
         };
         // Full paths, since a `run` script may change folder.
         let path_of = |name| self.slot.scratch_inside().join(name).into_os_string();
@@ -100,7 +102,7 @@ impl CheckerRun<'_> {
         }
         let own = self.case.test.own_checker_args.get(self.checker.position).into_iter().flatten();
         let own_args = self.case.test.checker_args.iter().chain(own).map(Into::into);
-        command.words.extend(files.map(path_of).into_iter().chain(own_args));
+        command.words.extend(files.iter().copied().map(path_of).chain(own_args));
         command
     }
 
@@ -109,6 +111,7 @@ impl CheckerRun<'_> {
         match self.protocol() {
             Protocol::Icpc { .. } => &[icpc::ACCEPT],
             Protocol::Testlib(_) | Protocol::Cms => &[0, testlib::POINTS],
+            Protocol::Score | Protocol::Cph => &[0],
         }
     }
 
@@ -118,12 +121,13 @@ impl CheckerRun<'_> {
         let mut stdin = sandbox::anonymous_file()?;
         match self.protocol() {
             Protocol::Icpc { .. } => copy_output(&mut stdin).and_then(|()| stdin.rewind())?,
-            Protocol::Testlib(_) | Protocol::Cms => self.slot.place(OUTPUT, copy_output)?,
+            _ => self.slot.place(OUTPUT, copy_output)?,
         }
         let mut stdout = sandbox::anonymous_file()?;
         let facts = self.slot.run(&self.command(), Some(&stdin), Some(&stdout))?;
         let printed = match self.protocol() {
-            Protocol::Testlib(_) => tools::end_of_text(&mut stdout)?,
+            Protocol::Testlib(_) | Protocol::Cph => tools::end_of_text(&mut stdout)?,
+            Protocol::Score => score::worth_reading(&mut stdout)?,
             _ => tools::start_of_text(&mut stdout)?,
         };
         output.rewind()?;
@@ -143,14 +147,38 @@ impl CheckerRun<'_> {
             let submitted = read_once.get_or_init(|| without_spaces(submitted));
             memchr::memmem::find(submitted, &without_spaces(text.as_bytes())).is_some()
         };
+        let said = Some(facts.stderr.trim()).filter(|it| !it.is_empty()).unwrap_or(printed);
+        let ending = |status| testlib::Ending { status, said, is_quoted: &is_quoted };
+        let has_crashed = |status| {
+            let languages = self.engine.builder.config.languages.values();
+            ending(status).shows_a_crash(languages.filter_map(|it| it.crash.as_deref()))
+        };
+        let is_scorer = || score::is_given([&facts.stderr, printed], &is_quoted);
         let decision = match (facts.exit_code(), self.protocol()) {
+            (Some(0), Protocol::Testlib(_)) if is_scorer() => {
+                let failure = Failure::problem(format!(
+                    "the {} prints a score, which the testlib protocol would take for full marks",
+                    self.checker.role
+                ));
+                return Err(failure.staff_hint(
+                    "pass --protocol score, or set protocol = \"score\" in problem.toml",
+                ));
+            }
             (Some(status), Protocol::Testlib(scale)) => {
-                let said = Some(facts.stderr.trim()).filter(|it| !it.is_empty()).unwrap_or(printed);
-                let ending = testlib::Ending { status, said, is_quoted: &is_quoted };
-                let languages = self.engine.builder.config.languages.values();
-                let has_crashed =
-                    ending.shows_a_crash(languages.filter_map(|it| it.crash.as_deref()));
-                ending.decision(scale, self.case.full_points).filter(|_| !has_crashed).map(Ok)
+                let decision = ending(status).decision(scale, self.case.full_points);
+                decision.filter(|_| !has_crashed(status)).map(Ok)
+            }
+            (Some(status), Protocol::Score) => {
+                score::decision(status, [&facts.stderr, printed], &is_quoted)
+            }
+            // A failed `assert` is how many such checkers reject.
+            (Some(status), Protocol::Cph)
+                if !has_crashed(status) || said.contains("\nAssertionError") =>
+            {
+                Some(Ok(Ruling::new(
+                    if status == 0 { Verdict::Ac } else { Verdict::Wa },
+                    tools::short(said),
+                )))
             }
             (Some(status @ (icpc::ACCEPT | icpc::REJECT)), Protocol::Icpc { must_score }) => {
                 Some(icpc::decision(&self.slot, status == icpc::ACCEPT, must_score, &facts.stderr)?)

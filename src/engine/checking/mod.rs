@@ -7,6 +7,7 @@ mod comparing;
 mod icpc;
 mod overview;
 mod scale;
+mod score;
 mod testlib;
 mod validators;
 

@@ -59,7 +59,7 @@ fn problem() -> impl Strategy<Value = Package> {
     (prop_oneof![3 => groups(), 1 => legacy_tree(), 1 => Just(Scoring::default())], dependency)
         .prop_map(|(scoring, dependency)| Package {
             tests: vec![Test::default(); TESTS],
-            worth: crate::problem::Worth { scoring, dependency, points: None },
+            worth: crate::problem::Worth { scoring, dependency, ..Default::default() },
             ..Package::default()
         })
 }
@@ -96,7 +96,10 @@ fn play(
 }
 
 fn total(job: &Job, mut tests: Vec<TestResult>) -> f64 {
-    scoring::score(job.problem.scoring(), &mut tests, &|_, _, _| unreachable!()).unwrap().total
+    scoring::score(job.problem.scoring(), &mut tests, &|_, _, _| unreachable!())
+        .unwrap()
+        .total
+        .unwrap()
 }
 
 proptest! {

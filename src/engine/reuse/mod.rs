@@ -103,6 +103,7 @@ pub fn of_results(engine: &Engine, job: &Job, recipe: &Recipe) -> io::Result<Vec
     // The name keeps one student's file names out of the messages of another with the same code.
     of_job
         .add(&(&job.name, job.headroom, job.is_graded))
+        .add(&job.problem.package().inputs_named_in(&recipe.own_sources()))
         .add_hash(recipe.identity()?)
         .add_hash(prints.host);
     let keys = job.problem.cases().zip(&prints.tests).map(|(case, test)| {

@@ -88,7 +88,9 @@ impl Runner<'_> {
             .chain(&case.test.files)
             .chain(&self.program.data_files);
         let is_given = |name: &String| {
-            Some(name) == input_file || given.clone().any(|(it, _)| it.starts_with(name))
+            Some(name) == input_file
+                || self.input_names.contains(name)
+                || given.clone().any(|(it, _)| it.starts_with(name))
         };
         let entries = slot.scratch().read_dir().ok()?.flatten().take(MOST_FILES_LOOKED_AT);
         let files = entries

@@ -55,6 +55,8 @@ pub struct Runner<'a> {
     suites: Option<unit::Suites>,
     /// Set if it has shell lines.
     shell: Option<Shell>,
+    /// The files in which the program looks for its input, beside stdin.
+    input_names: Vec<String>,
     /// Other runs may be going on at the same time.
     is_crowded: bool,
     repeats: second_runs::Repeats,
@@ -89,6 +91,7 @@ impl<'a> Runner<'a> {
         if shell.is_some() && language.is_none() {
             return Err(Failure::submission("`run` lines need the files of a submission"));
         }
+        let input_names = job.problem.package().inputs_named_in(&recipe.own_sources());
         let (program, checking) = (engine.build(recipe)?, Checking::of(engine, &job.problem)?);
         let suites = engine.suites(job.problem.package(), &program, language.as_deref())?;
         Ok(Self {
@@ -99,6 +102,7 @@ impl<'a> Runner<'a> {
             checking,
             suites,
             shell,
+            input_names,
             is_crowded: engine.workers > 1,
             repeats: Default::default(),
         })
@@ -437,6 +441,9 @@ impl<'a> Runner<'a> {
         command.feeding = feeding;
         if feeding != Feeding::Whole {
             command.env.extend(UNBUFFERED.map(str::to_owned));
+        }
+        for name in &self.input_names {
+            slot.place(name, |copy| input.copy_to(copy))?;
         }
         let stdin = match input_file {
             Some(name) => slot

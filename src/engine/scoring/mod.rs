@@ -20,7 +20,8 @@ const POINTS_SLACK: f64 = 1e-6;
 type RunScorer<'a> = &'a dyn Fn(&Source, &[String], &str) -> Result<String, Failure>;
 
 pub struct Score {
-    pub total: f64,
+    /// `None` for a sum of costs that lacks one, as a failure would only lower it.
+    pub total: Option<f64>,
     pub scale: Scale,
     pub groups: Vec<GroupResult>,
     /// Set where the format folds verdicts in a way of its own.
@@ -50,21 +51,21 @@ pub fn score(
     };
     let gave_points = walk.tests.iter().any(|test| matches!(test.credit, Some(Credit::Points(_))));
     let is_unbounded = tree.scale().is_usual() && gave_points && !has_maximum;
+    let lacks_cost = tree.scale() == Scale::LowerIsBetter
+        && verdict.is_none()
+        && walk.tests.iter().any(|test| test.verdict != Verdict::Ac);
+    let is_accepted = verdict.is_none_or(|it| it == Verdict::Ac);
     Ok(Score {
-        total: if verdict.is_none_or(|it| it == Verdict::Ac) {
-            tidy(total * tree.factor)
-        } else {
-            0.0
-        },
+        total: (!lacks_cost).then(|| if is_accepted { tidy(total * tree.factor) } else { 0.0 }),
         scale: if is_unbounded { Scale::NoMaximum } else { tree.scale() },
         groups: walk.groups,
         verdict,
     })
 }
 
-/// Drops the noise that adding thirds leaves.
+/// Drops the noise that adding thirds leaves. A large score has no digits to spare for that.
 fn tidy(score: f64) -> f64 {
-    (score * 1e9).round() / 1e9 + 0.0
+    if score.abs() < 1e6 { (score * 1e9).round() / 1e9 + 0.0 } else { score }
 }
 
 impl Walk<'_> {

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::tidy;
 use crate::problem::{
-    Aggregation, Dependency, Fold, Group, GroupMember, LegacyGroup, Package, PointScale, Protocol,
-    Scorer, Scoring, Source,
+    Aggregation, Dependency, Fold, Group, GroupMember, LegacyGroup, Objective, Package, PointScale,
+    Protocol, Scorer, Scoring, Source,
 };
 use crate::record::Scale;
 
@@ -86,6 +86,11 @@ impl Tree {
                 .any(|it| it.protocol == wanted)
         };
         let (root, scale) = match &scoring {
+            _ if package.has_scorer() => {
+                let is_cost = package.worth.objective == Objective::Min;
+                let scale = if is_cost { Scale::LowerIsBetter } else { Scale::NoMaximum };
+                (Node::sum_of(chosen.len(), Worth::Unbounded, 0.0), scale)
+            }
             Scoring::Shared(points) => {
                 let (share, is_open) =
                     (points / chosen.len() as f64, says(Protocol::Testlib(PointScale::Unbounded)));

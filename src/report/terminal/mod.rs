@@ -14,6 +14,7 @@ mod verification;
 use std::collections::BTreeMap;
 
 use super::inert;
+use super::scoreboard::{Entry, Scoreboard};
 use crate::base::finding::{Finding, Severity};
 use crate::base::text::count;
 use crate::base::units::{decimal, show_time};
@@ -24,7 +25,7 @@ pub use class::not_final;
 use grid::Align::{Attached, Left, Name, Right};
 use grid::{Cell, Grid};
 use names::Names;
-use style::{BOLD, CYAN, DIM, RED, YELLOW, paint, paragraph};
+use style::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, paint, paragraph};
 
 /// A longer list of tests shows only failures, and no more than this many.
 const MOST_TESTS_LISTED: usize = 200;
@@ -51,6 +52,7 @@ fn verdicts(record: &Record, width: usize) -> String {
         tests(&mut out, only, width);
     }
     let names = Names::of(results);
+    Scoreboard::all_of(record).iter().for_each(|it| scoreboard(&mut out, it, &names, width));
     summary(&mut out, results, &names, width);
     notes(&mut out, results, width);
     let named = results.iter().zip(names.short);
@@ -64,6 +66,8 @@ fn verdicts(record: &Record, width: usize) -> String {
 
 fn tests(out: &mut String, result: &SubmissionResult, width: usize) {
     let is_long = result.tests.len() > MOST_TESTS_LISTED;
+    let has_points =
+        !result.scale.is_usual() && result.tests.iter().any(|it| it.points().is_some());
     let listed = result.tests.iter().filter(|test| !is_long || test.verdict.is_failure());
     let listed: Vec<_> = listed.take(MOST_TESTS_LISTED).collect();
     if listed.is_empty() {
@@ -72,13 +76,15 @@ fn tests(out: &mut String, result: &SubmissionResult, width: usize) {
     let mut grid = Grid::new([
         ("Test", Name),
         ("Verdict", Left),
+        (if has_points { "Score" } else { "" }, Right),
         ("Time", Right),
         ("", Attached),
         ("Memory", Right),
     ]);
     for test in &listed {
+        let points = test.points().filter(|_| has_points).map(|it| score(Some(it), 0.0));
         grid.row(
-            [Cell::plain(&test.name), style::verdict(test.verdict)]
+            [Cell::plain(&test.name), style::verdict(test.verdict), points.unwrap_or_default()]
                 .into_iter()
                 .chain(figures(result, test)),
         );
@@ -90,6 +96,30 @@ fn tests(out: &mut String, result: &SubmissionResult, width: usize) {
             &format!("{} are not listed\n", count(result.tests.len() - listed.len(), "test")),
         );
     }
+    out.push('\n');
+}
+
+fn scoreboard(out: &mut String, board: &Scoreboard, names: &Names, width: usize) {
+    let programs = board.columns.iter().map(|&at| (names.short[at], Right));
+    let mut grid = Grid::new([(board.problem, Name)].into_iter().chain(programs));
+    let cell = |entry: &Entry| match entry {
+        Entry::Score { is_best: true, .. } => Cell::styled(GREEN.bold(), entry.to_string()),
+        Entry::Unscored(verdict) => style::verdict(*verdict),
+        _ => Cell::plain(entry.to_string()),
+    };
+    for (test, entries) in board.rows.iter().take(MOST_TESTS_LISTED) {
+        grid.row([Cell::plain(test)].into_iter().chain(entries.iter().map(cell)));
+    }
+    if let unlisted @ 1.. = board.rows.len().saturating_sub(MOST_TESTS_LISTED) {
+        grid.row([Cell::styled(DIM, format!("{unlisted} more"))]);
+    }
+    grid.row([Cell::styled(BOLD, "Sum")].into_iter().chain(board.totals.iter().map(cell)));
+    let wins = (0..board.columns.len()).map(|column| {
+        let is_won = |it: &Entry| matches!(it, Entry::Score { is_best: true, .. });
+        Cell::plain(count(board.rows.iter().filter(|it| is_won(&it.1[column])).count(), "test"))
+    });
+    grid.row([Cell::styled(BOLD, "Best on")].into_iter().chain(wins));
+    grid.draw(out, width);
     out.push('\n');
 }
 

@@ -5,7 +5,7 @@
 
 mod problem;
 mod settings;
-mod statements;
+pub(super) mod statements;
 mod tables;
 
 use std::fs;
@@ -89,7 +89,7 @@ pub fn write(
         findings.extend(prepared.findings);
         let refusal = || format!("{name} cannot be judged, so no handout was written");
         let problem = prepared.ready.with_context(refusal)?;
-        let contents = problem::write(&problem, kit.path(), options.with_checkers);
+        let contents = problem::write(engine, &problem, kit.path(), options.with_checkers);
         problems.push(contents.with_context(|| format!("cannot hand out {name}"))?);
     }
     let mut zip = Packer::new(ZIP_COMMENT)?;

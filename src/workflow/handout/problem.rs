@@ -13,7 +13,7 @@ use super::{Contents, Lack, statements};
 use crate::base::paths::{self, is_clutter};
 use crate::compare::LONGEST_RIVAL_BYTES;
 use crate::compile::sources;
-use crate::engine::{Case, Ready};
+use crate::engine::{Case, Engine, Ready};
 use crate::problem::{self, Checker, Code, Origin, Package, Source};
 
 struct Writer<'a> {
@@ -25,7 +25,12 @@ struct Writer<'a> {
     copied: BTreeSet<String>,
 }
 
-pub fn write(ready: &Ready, kit: &Path, with_checkers: bool) -> anyhow::Result<Contents> {
+pub fn write(
+    engine: &Engine,
+    ready: &Ready,
+    kit: &Path,
+    with_checkers: bool,
+) -> anyhow::Result<Contents> {
     let package = ready.package();
     let name =
         Path::new(&package.name).components().filter(|it| matches!(it, Component::Normal(_)));
@@ -70,7 +75,7 @@ pub fn write(ready: &Ready, kit: &Path, with_checkers: bool) -> anyhow::Result<C
     }
     for (role, checker) in programs {
         if has_programs {
-            settings.set_checker(role, &writer.copy_program(checker)?, checker.protocol);
+            settings.set_checker(role, &writer.copy_program(engine, checker)?, checker.protocol);
         } else {
             lacks.push(if role == "interactor" { Lack::Interactor } else { Lack::Checker });
         }
@@ -139,8 +144,10 @@ fn needs_hidden_answer(visible: &[Case]) -> bool {
 
 /// `problem.toml` names one checker, with no arguments and no constants.
 fn can_describe_checkers(ready: &Ready) -> bool {
-    let is_plain =
-        |it: &Checker| matches!(&it.source, Source::Code(code) if code.substitutions.is_empty());
+    let is_plain = |it: &Checker| {
+        it.protocol != problem::Protocol::Cph
+            && matches!(&it.source, Source::Code(code) if code.substitutions.is_empty())
+    };
     ready.package().checking.checkers.len() <= 1
         && ready.task().programs().all(|(_, checker)| is_plain(checker))
         && ready.cases().all(|case| !case.test.visible || case.test.checker_args.is_empty())
@@ -180,8 +187,8 @@ impl Writer<'_> {
         Ok(name)
     }
 
-    /// Copies a program with its headers, and gives its place.
-    fn copy_program(&mut self, checker: &Checker) -> anyhow::Result<String> {
+    /// Copies a program with its headers and modules, and gives its place.
+    fn copy_program(&mut self, engine: &Engine, checker: &Checker) -> anyhow::Result<String> {
         let Source::Code(Code { path, support, .. }) = &checker.source else {
             anyhow::bail!("{} is no file", checker.source);
         };
@@ -192,6 +199,12 @@ impl Writer<'_> {
             .filter_entry(|it| !is_clutter(it.path()));
         let mut files = own.map(|it| Ok(it?.into_path())).collect::<io::Result<Vec<_>>>()?;
         files.retain(|it| it.is_file());
+        let root = paths::real(&self.package.root)?;
+        for module in engine.followed_files(&checker.source) {
+            let outside =
+                || format!("{} lies outside the problem. Copy it there", module.display());
+            self.copy(&self.package.root.join(module.strip_prefix(&root).with_context(outside)?))?;
+        }
         // Any other header beside it may belong to a solution.
         for file in sources::with_included(&files, support)? {
             self.copy(&file)?;

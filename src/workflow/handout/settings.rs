@@ -11,7 +11,7 @@ use crate::base::units::ByteSize;
 use crate::compare::Rule;
 use crate::engine::{Case, Ready};
 use crate::language::config::Config;
-use crate::problem::{PointScale, Protocol, SETTINGS_FILE};
+use crate::problem::{Objective, PointScale, Protocol, SETTINGS_FILE};
 
 /// They say how a submission is built and run, and name nothing hidden.
 const PROBLEM_KEYS: &str =
@@ -61,6 +61,9 @@ impl Settings {
             }
         }
         let mut checking = Table::new();
+        if package.has_scorer() && package.worth.objective == Objective::Min {
+            checking.insert("objective".into(), "min".into());
+        }
         checking
             .insert("checker_time_limit".into(), package.limits.tools.time.as_secs_f64().into());
         checking.extend(
@@ -92,6 +95,8 @@ impl Settings {
         let (name, points) = match protocol {
             Protocol::Icpc { .. } => ("icpc", None),
             Protocol::Cms => ("cms", None),
+            Protocol::Score => ("score", None),
+            Protocol::Cph => ("testlib", None),
             Protocol::Testlib(PointScale::Unstated) => ("testlib", None),
             Protocol::Testlib(PointScale::Percent) => ("testlib", Some("percent")),
             Protocol::Testlib(PointScale::Fraction) => ("testlib", Some("fraction")),

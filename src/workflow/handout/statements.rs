@@ -51,7 +51,7 @@ fn names(document: &str, place: &Path) -> bool {
 }
 
 /// `statement.md` and `problem.pt-BR.tex`, but not `statement.solution.md` or `problem-slide.tex`.
-fn is_statement(path: &Path) -> bool {
+pub fn is_statement(path: &Path) -> bool {
     let name = text::file_name(path).to_lowercase();
     let is_language = |code: &str| code.split('-').all(|part| part.len() == 2);
     has_extension(path, DOCUMENTS)

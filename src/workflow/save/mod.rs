@@ -152,7 +152,7 @@ pub fn save(
             )),
         }
     }
-    if saved.answer.is_none() && package.is_none_or(|it| it.checking.interactor.is_none()) {
+    if saved.answer.is_none() && package.is_none_or(|it| it.needs_answers()) {
         saved.notes.push(
             "it has no answer, as nothing gave one. Until it has, `judge run` shows its output and does not pass it".into(),
         );

@@ -146,7 +146,7 @@ impl Request {
             }
         }
         let trusted = self.trusted.clone().or(package.programs.reference.clone());
-        let knows_answers = package.checking.interactor.is_some()
+        let knows_answers = !package.needs_answers()
             || package.checking.most_passes.is_some()
             || self.stand_ins.checker.is_some();
         Ok(Sources {

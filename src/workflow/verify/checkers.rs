@@ -76,9 +76,11 @@ fn try_out(
         });
         let mut findings =
             own_answers(package, &cases, decided.into_iter().collect::<Result<_, _>>()?);
-        if let Some(case) = cases.iter().find(|case| !case.answer.start(64).trim_ascii().is_empty())
+        let answered = cases.iter().find(|case| !case.answer.start(64).trim_ascii().is_empty());
+        if let Some(case) =
+            answered.copied().or(problem.cases().next().filter(|_| package.has_scorer()))
         {
-            let decided = engine.in_parallel(JUNK, |(_, junk)| decide(*case, Data::Bytes(junk)));
+            let decided = engine.in_parallel(JUNK, |(_, junk)| decide(case, Data::Bytes(junk)));
             let decided = decided.into_iter().collect::<Result<_, _>>()?;
             findings.extend(junk(place_of(package, &checker.source), &case.test.name, decided));
         }

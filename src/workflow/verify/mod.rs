@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use crate::base::cancel::Interrupted;
 use crate::base::failure::Blame;
-use crate::base::finding::{self, Severity};
+use crate::base::finding::{self, Finding, FindingCode, Severity};
 use crate::engine::shard::Split;
 use crate::engine::{Engine, Needs, Observer, Ready, Selection, Tests};
 use crate::problem::{Origin, Package, Source, Test};
@@ -50,7 +50,7 @@ pub fn verify(
             ..Tests::Sound.into()
         };
         let problem = engine.prepare(package, &options.selection.needing(needs), observer)?;
-        let is_ours = |it: &&finding::Finding| needs_time_limit || it.blame == Some(Blame::Host);
+        let is_ours = |it: &&Finding| needs_time_limit || it.blame == Some(Blame::Host);
         findings.extend(problem.findings.iter().filter(is_ours).cloned());
         prepared.push(problem);
     }
@@ -68,6 +68,10 @@ pub fn verify(
             inputs::check(engine, problem, observer)?,
             checkers::check(engine, problem, observer)?,
             programs::check(engine, problem)?,
+            super::generate::outdated(engine, problem).or_else(|failure| {
+                let root = &problem.package().root;
+                Finding::of_failure(FindingCode::GenerationFailed, root, failure).map(|it| vec![it])
+            })?,
         ];
         findings.extend(
             of_data.into_iter().chain(of_programs.concat()).map(|it| problem.package().locate(it)),

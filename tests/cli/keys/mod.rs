@@ -30,7 +30,9 @@ fn every_key_has_a_feature() {
         files.write("sum/problem.toml", header + "zzzzzz = 1");
         let refusal = files.judge(&["list", "-p", "sum"]).stderr;
         let (_, known) = refusal.split_once("expected one of").expect(&refusal);
-        let known = BTreeSet::from_iter(known.split('`').skip(1).step_by(2));
+        let mut known = BTreeSet::from_iter(known.split('`').skip(1).step_by(2));
+        // A scorer has no full marks, so `scoring::scorers` tries it with the commands.
+        known.remove("objective");
         let keys = tables.iter().flat_map(|table| match list {
             None => Vec::from_iter(table.keys()),
             Some(list) => {
