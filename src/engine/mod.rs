@@ -47,6 +47,7 @@ pub struct Judged {
     pub format_verdict: Verdict,
     /// What [`Job::tries_skipped_tests`] saw of tests that still count as skipped, by index.
     pub unscored: Vec<(usize, TestResult)>,
+    pub graded_groups: Vec<scoring::GradedGroup>,
 }
 
 /// Hears of progress, from any worker.

@@ -73,7 +73,7 @@ impl Judged {
     pub(super) fn failed(result: SubmissionResult, failure: Failure) -> Result<Self, Interrupted> {
         let result = result.failed(&failure.unless_interrupted()?);
         let format_verdict = result.verdict.unwrap_or(Verdict::Je);
-        Ok(Self { result, format_verdict, unscored: Vec::new() })
+        Ok(Self { result, format_verdict, unscored: Vec::new(), graded_groups: Vec::new() })
     }
 }
 
@@ -113,12 +113,12 @@ pub fn conclude(
     result = SubmissionResult { verdict: Some(verdict), message, hints, blame, ..result };
     let verdict = if verdict == Verdict::Ce { settle_uncompiled(&mut result) } else { verdict };
     result.add_notes(&remarks::notes(engine, job, &result, built));
-    let mut format_verdict = verdict;
+    let (mut format_verdict, mut graded_groups) = (verdict, Vec::new());
     match score {
         _ if verdict == Verdict::Je => {}
         Ok(score) => {
             format_verdict = score.verdict.unwrap_or(verdict);
-            result.score = score.total;
+            (result.score, graded_groups) = (score.total, score.graded_groups);
             (result.groups, result.scale) = (score.groups, score.scale);
         }
         Err(failure) => return Judged::failed(result, failure),
@@ -128,7 +128,7 @@ pub fn conclude(
     if let Some(doubt) = result.variation().or(unchecked) {
         result.hold(doubt);
     }
-    Ok(Judged { result, format_verdict, unscored })
+    Ok(Judged { result, format_verdict, unscored, graded_groups })
 }
 
 /// Unit tests can fail to compile one by one. Only if all do has the submission not compiled, and

@@ -53,6 +53,8 @@ pub struct Running {
     pub exit_status: ExitStatus,
     /// Test files reach programs untouched.
     pub binary: bool,
+    /// A run may not write in its folder.
+    pub is_read_only: bool,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     /// Each line of input counts as part of the output, at the place where it was read.
@@ -84,6 +86,8 @@ pub struct Checking {
     pub most_passes: Option<u32>,
     /// An answer file need not be a valid output, as only the checker reads it.
     pub answers_may_be_hints: bool,
+    /// The checkers' folder holds the submission's files.
+    pub shows_submission: bool,
 }
 
 /// How verdicts become a score.

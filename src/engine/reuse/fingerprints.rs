@@ -25,6 +25,8 @@ impl Fingerprints {
             (Fingerprint::new(Subject::Test), Fingerprint::new(Subject::Toolchain));
         host.add(&(env!("CARGO_PKG_VERSION"), engine.level()));
         task.add(&(problem.package().limits.tools, problem.task().most_passes()));
+        let package = problem.package();
+        task.add(&(package.running.is_read_only, package.checking.shows_submission));
         if let Task::Batch { input_file, output_file, .. } = problem.task() {
             task.add(&(input_file, output_file));
         }

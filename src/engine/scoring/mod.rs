@@ -26,6 +26,15 @@ pub struct Score {
     pub groups: Vec<GroupResult>,
     /// Set where the format folds verdicts in a way of its own.
     pub verdict: Option<Verdict>,
+    pub graded_groups: Vec<GradedGroup>,
+}
+
+/// What its scorer made of a group of the legacy ICPC format, at any depth.
+#[derive(Clone, Debug)]
+pub struct GradedGroup {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: f64,
 }
 
 struct Walk<'a> {
@@ -33,6 +42,7 @@ struct Walk<'a> {
     run_scorer: RunScorer<'a>,
     tests: &'a mut [TestResult],
     groups: Vec<GroupResult>,
+    graded: Vec<GradedGroup>,
 }
 
 /// In the legacy ICPC format only a group's scorer can tell whether the groups after it count, so
@@ -43,7 +53,7 @@ pub fn score(
     run_scorer: RunScorer,
 ) -> Result<Score, Failure> {
     let root = &tree.root;
-    let mut walk = Walk { tree, run_scorer, tests, groups: Vec::new() };
+    let mut walk = Walk { tree, run_scorer, tests, groups: Vec::new(), graded: Vec::new() };
     let (verdict, total) = walk.group(root, 1.0)?;
     let (verdict, has_maximum) = match (&root.combine, root.children.first()) {
         (Combine::Legacy { has_maximum, .. }, _) => (Some(verdict), *has_maximum),
@@ -59,6 +69,7 @@ pub fn score(
         total: (!lacks_cost).then(|| if is_accepted { tidy(total * tree.factor) } else { 0.0 }),
         scale: if is_unbounded { Scale::NoMaximum } else { tree.scale() },
         groups: walk.groups,
+        graded_groups: walk.graded,
         verdict,
     })
 }
@@ -102,6 +113,9 @@ impl Walk<'_> {
             }
             Combine::Legacy { scorer, .. } => legacy::fold(scorer, &results, self.run_scorer)?,
         };
+        if matches!(node.combine, Combine::Legacy { .. }) {
+            self.graded.push(GradedGroup { name: node.name.clone(), verdict, score });
+        }
         let is_root = std::ptr::eq(node, &self.tree.root);
         if !is_root && node.children.iter().any(|child| matches!(child, Child::Test(..))) {
             self.show(node, score);

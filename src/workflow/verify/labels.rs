@@ -76,7 +76,7 @@ fn speaks_of(expectation: &Expectation, test: &TestResult) -> bool {
 fn shortfall(
     problem: &Package,
     expectation: &Expectation,
-    Judged { result, format_verdict, .. }: &Judged,
+    Judged { result, format_verdict, graded_groups, .. }: &Judged,
 ) -> Option<Breach> {
     let tests = || result.tests.iter().filter(|test| speaks_of(expectation, test));
     let Expectation { required, overall, .. } = expectation;
@@ -107,7 +107,11 @@ fn shortfall(
     }
     if let Some((low, high)) = expectation.score {
         let of_group = |name: &String| {
-            result.groups.iter().find(|group| group.name == *name).map(|it| it.score)
+            let graded = graded_groups.iter().find(|group| group.name == *name);
+            let shown = result.groups.iter().find(|group| group.name == *name);
+            graded
+                .map(|it| if it.verdict == Verdict::Ac { it.score } else { 0.0 })
+                .or(shown.map(|it| it.score))
         };
         let score = expectation.scored_group.as_ref().and_then(of_group).or(result.score)?;
         let slack = SCORE_SLACK + expectation.score_slack;
