@@ -21,6 +21,10 @@ pub struct Test {
     pub visible: bool,
     /// The format's own comparison, for when there is no checker.
     pub rule: Option<Rule>,
+    /// In a handout: an output that differs from the answer may still be right.
+    pub lacks_checker: bool,
+    /// In a handout: an output that fits the answer may still be wrong.
+    pub is_match_unproven: bool,
     /// Its own worth in a group that sums; without it, an equal share.
     pub points: Option<f64>,
     pub program_args: Vec<String>,

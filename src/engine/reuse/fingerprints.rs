@@ -102,6 +102,8 @@ fn of_case(
         other_answers,
         writes,
         line,
+        lacks_checker,
+        is_match_unproven,
         // `case` has these as they are really used.
         input: _,
         answer: _,
@@ -127,7 +129,7 @@ fn of_case(
     if let Some(unit) = unit {
         print.add(&unit.function).add_hash(suites[unit.file]);
     }
-    print.add(&(echo, after_input, seed, case.rivals()));
+    print.add(&(echo, after_input, seed, case.rivals(), lacks_checker, is_match_unproven));
     print.add_hash(input.digest()?).add_hash(answer.digest()?);
     print.add(&(other_answers, files.len(), test.answer.origin == Origin::Unchecked, line));
     // A line sees the files of unit tests, but a visible one none that is hidden.
