@@ -165,6 +165,7 @@ finding_codes! {
         "It is called as `generator SEED SIZE`. Seed its random numbers with SEED alone.",
     TrustedFailed "trusted-failed" Error Problem "",
     NoRounds "no-rounds" Error Usage "Give it a larger --budget.",
+    UnsettledInput "unsettled-input" Error Problem "",
     DifferentCpus "different-cpus" Warning Problem
         "A program near its time limit may pass on one and fail on another.",
 }
