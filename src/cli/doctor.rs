@@ -28,7 +28,7 @@ impl Args {
         let session = Session::new(flags)?;
         let engine = session.engine(&[], [])?;
         let checkups = check_languages(&engine, &session.config, &Progress::new())?;
-        let shortfalls = session.shortfalls(&engine, &[]);
+        let shortfalls = engine.shortfalls(&[], flags.overrides());
         if flags.format == Format::Json {
             let low_limits = shortfalls.iter().map(|it| {
                 let Shortfall { limit, allowed, needed } = it;

@@ -118,6 +118,7 @@ fn summarise(resolved: &Resolved) -> Summary {
     let check = match (&package.checking.interactor, package.checking.checkers.is_empty()) {
         _ if !package.unit_tests.files.is_empty() => "unit tests".to_owned(),
         _ if package.shell_lines().next().is_some() => "shell lines".to_owned(),
+        _ if package.has_scorer() => "scorer".to_owned(),
         (Some(_), _) => "interactor".to_owned(),
         (None, true) if chosen_tests(resolved).any(|it| resolved.rule(it).ok() != rule()) => {
             "by test".to_owned()

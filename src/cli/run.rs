@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use super::output::{self, Outputs};
-use super::programs::{ProgramFlags, words_of};
+use super::programs::ProgramFlags;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags, flags, try_input, watch};
 use crate::engine::Tests;
 use crate::problem::Source;
+use crate::workflow::programs::words_of;
 use crate::workflow::run::{self, Options};
 use crate::workflow::watch::Failures;
 
@@ -81,7 +82,7 @@ impl Args {
 
     pub(super) fn sources(&self, session: &Session) -> anyhow::Result<Vec<Source>> {
         let files =
-            self.submissions.iter().map(|path| self.programs.submission(path, &session.config));
+            self.submissions.iter().map(|path| self.programs.own(&session.config).submission(path));
         files.chain(self.cmd.iter().map(|line| words_of(line).map(Source::Command))).collect()
     }
 

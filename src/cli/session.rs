@@ -8,11 +8,11 @@ use encoding_rs::Encoding;
 
 use super::{Flags, interrupt, output};
 use crate::base::cancel::Cancel;
-use crate::engine::{DEFAULT_OUTPUT_LIMIT, Engine, Selection, Setup};
+use crate::engine::{Engine, Selection, Setup};
 use crate::language::config::Config;
 use crate::problem::{Package, StandIns};
 use crate::report::Format;
-use crate::sandbox::{Level, Limits, Shortfall};
+use crate::sandbox::Level;
 use crate::workflow::matching::Search;
 
 #[derive(Clone)]
@@ -94,29 +94,12 @@ impl<'a> Session<'a> {
         };
         let engine = setup.start(problems, private)?;
         // With no problems it is `doctor`, which lists these itself.
-        for shortfall in self.shortfalls(&engine, problems).iter().filter(|_| !problems.is_empty())
-        {
+        let shortfalls = engine.shortfalls(problems, self.flags.overrides());
+        for shortfall in shortfalls.iter().filter(|_| !problems.is_empty()) {
             let remedy = shortfall.remedy();
             output::warn(&format!("{shortfall}. A run that fails on that gets JE; {remedy}"));
         }
         Ok(engine)
-    }
-
-    /// The host's limits that are too low for the most demanding of `problems`.
-    pub fn shortfalls(&self, engine: &Engine, problems: &[Arc<Package>]) -> Vec<Shortfall> {
-        let (config, flags) = (&self.config, self.flags.overrides());
-        let times = problems.iter().map(|it| it.limits.time.unwrap_or(config.time_limit.0));
-        let sizes = problems.iter().map(|it| it.limits.memory.unwrap_or(config.memory_limit.0));
-        let outputs = problems.iter().filter_map(|it| it.limits.output);
-        let cpu = flags.time_limit.or(times.max()).unwrap_or(config.time_limit.0);
-        engine.shortfalls(&Limits {
-            cpu,
-            wall: cpu,
-            memory: flags.memory_limit.or(sizes.max()).unwrap_or(config.memory_limit.0),
-            output: flags.output_limit.or(outputs.max()).unwrap_or_default(),
-            disk: DEFAULT_OUTPUT_LIMIT,
-            processes: config.process_limit,
-        })
     }
 
     pub fn confirm(&self, engine: &Engine) -> anyhow::Result<()> {

@@ -6,13 +6,14 @@ use std::time::Duration;
 use anyhow::Context;
 
 use super::output::{self, Outputs};
-use super::programs::{ProgramFlags, words_of};
+use super::programs::ProgramFlags;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, Flags, flags};
 use crate::base::units::parse_time;
 use crate::problem::{Role, Source};
 use crate::record::{Record, Status};
+use crate::workflow::programs::words_of;
 use crate::workflow::stress::{self, Draw, Options, Request, Step};
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
@@ -93,7 +94,7 @@ impl Args {
 
     fn stress(&self, session: &Session) -> anyhow::Result<Record> {
         let submission = match &self.submission {
-            Some(path) => self.programs.submission(path, &session.config)?,
+            Some(path) => self.programs.own(&session.config).submission(path)?,
             None => Source::Command(words_of(self.cmd.as_deref().unwrap_or_default())?),
         };
         let is_script = |name: &String| Source::at(name).is_checktestdata();
@@ -102,7 +103,7 @@ impl Args {
             session.search().problem_to_hunt_in(&submission, has_generator)?;
         let named = |flag: &'static str, name: &Option<String>, role| {
             name.as_deref()
-                .map(|name| self.programs.program(name, role, &session.config).context(flag))
+                .map(|name| self.programs.own(&session.config).program(name, role).context(flag))
                 .transpose()
         };
         let request = Request {

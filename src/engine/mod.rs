@@ -28,7 +28,7 @@ use crate::compile::{Builder, Program, Toolchains};
 use crate::language::lexer::Syntax;
 use crate::problem::Source;
 use crate::record::{SubmissionResult, TestResult};
-use crate::sandbox::{self, Level, Limits, Shortfall};
+use crate::sandbox::{self, Level};
 pub use checking::{Checking, Ruling, Validation, ValidatorOutcome, Validators};
 pub use checking::{unscaled_problems, withhold_unscaled};
 pub use job::{Job, Stop};
@@ -89,11 +89,6 @@ impl Engine {
     /// The better levels that did not work here, and why.
     pub fn levels_passed_over(&self) -> &[(Level, String)] {
         self.builder.sandbox.passed_over()
-    }
-
-    /// The host's limits that are lower than a run with `limits` may need.
-    pub fn shortfalls(&self, limits: &Limits) -> Vec<Shortfall> {
-        self.builder.sandbox.shortfalls(limits)
     }
 
     pub fn cache_folder(&self) -> &Path {

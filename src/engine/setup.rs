@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex, RwLock};
 
 use encoding_rs::Encoding;
 
-use super::Engine;
+use super::{DEFAULT_OUTPUT_LIMIT, Engine, Overrides};
 use crate::base::cancel::Cancel;
 use crate::compile::Builder;
 use crate::compile::cache::Cache;
 use crate::language::config::Config;
 use crate::problem::Package;
-use crate::sandbox::{Exposure, Level, Sandbox};
+use crate::sandbox::{Exposure, Level, Limits, Sandbox, Shortfall};
 
 pub struct Setup<'a> {
     /// The `judge` executable, which serves as the supervisor.
@@ -58,6 +58,25 @@ impl Setup<'_> {
             workers: self.workers.max(1),
             keeps_sources: self.keeps_sources,
             machine: RwLock::new(()),
+        })
+    }
+}
+
+impl Engine {
+    /// The host's limits that are too low for the most demanding of `problems`.
+    pub fn shortfalls(&self, problems: &[Arc<Package>], flags: Overrides) -> Vec<Shortfall> {
+        let config = &self.builder.config;
+        let times = problems.iter().map(|it| it.limits.time.unwrap_or(config.time_limit.0));
+        let sizes = problems.iter().map(|it| it.limits.memory.unwrap_or(config.memory_limit.0));
+        let outputs = problems.iter().filter_map(|it| it.limits.output);
+        let cpu = flags.time_limit.or(times.max()).unwrap_or(config.time_limit.0);
+        self.builder.sandbox.shortfalls(&Limits {
+            cpu,
+            wall: cpu,
+            memory: flags.memory_limit.or(sizes.max()).unwrap_or(config.memory_limit.0),
+            output: flags.output_limit.or(outputs.max()).unwrap_or_default(),
+            disk: DEFAULT_OUTPUT_LIMIT,
+            processes: config.process_limit,
         })
     }
 }

@@ -10,6 +10,7 @@ pub mod generate;
 pub mod handout;
 pub mod harden;
 pub mod matching;
+pub mod programs;
 pub mod run;
 pub mod save;
 pub mod scaffold;
