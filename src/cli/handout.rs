@@ -66,22 +66,19 @@ impl Args {
         for lack in &problem.lacks {
             warn(&match lack {
                 Lack::Checker => format!(
-                    "the checker is left out, so the kit may reject a right output; {remedy}"
+                    "the checker is left out, so the kit cannot judge an output that differs from the answer; {remedy}"
                 ),
                 Lack::Interactor => {
                     format!("the interactor is left out, so the kit has no tests; {remedy}")
                 }
                 Lack::Graders => {
-                    "the package's graders are left out; name them as `graders` in a problem.toml"
+                    "the package's graders are left out, so the kit has no tests; name them as `graders` in a problem.toml"
                         .into()
                 }
                 Lack::Answers => {
                     "a hidden answer holds a visible one, as `not prime` holds `prime`, so the kit \
-                     may accept a wrong output; make a test with the longer answer visible"
+                     cannot judge an output with more words; make a test with the longer answer visible"
                         .into()
-                }
-                Lack::Comparison => {
-                    "the kit compares by the nearest of the judge's own modes".into()
                 }
             });
         }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The most bytes of a character that can lie on the far side of a cut.
 const OVERLAP: u64 = 3;
 
 /// Which letters count as the same in either case.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Folding {
     #[default]
     None,

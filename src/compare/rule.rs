@@ -99,7 +99,7 @@ pub struct Stated {
 }
 
 /// Whose rule for spacing holds. Only this judge's own gives PE.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) enum Dialect {
     #[default]
     Own,
@@ -109,7 +109,7 @@ pub(super) enum Dialect {
 }
 
 /// A complete definition of when two streams agree. The default is `lines`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
     pub(super) mode: Mode,
     pub(super) dialect: Dialect,

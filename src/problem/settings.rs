@@ -1,6 +1,7 @@
 //! `problem.toml`, whose keys are laid over a problem of any format.
 
 mod generate;
+mod handout;
 mod solutions;
 
 use std::collections::{BTreeMap, HashSet};
@@ -65,7 +66,7 @@ struct Settings {
     allow: Vec<String>,
     groups: Vec<GroupSettings>,
     tests: Vec<Table>,
-    handout: Option<Handout>,
+    handout: Option<handout::Handout>,
     solutions: BTreeMap<String, solutions::Label>,
     generate: BTreeMap<String, Words>,
     points: Option<f64>,
@@ -81,13 +82,6 @@ struct Settings {
     echo: bool,
     after_input: Option<AfterInput>,
     seed: Option<u32>,
-}
-
-/// Marks the copy of a problem that students were given.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Handout {
-    lacks: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -211,6 +205,7 @@ fn lay_over(problem: &mut Package, path: &Path) -> Loaded<()> {
         .and_then(|()| settings.apply_assignment(problem))
         .and_then(|()| settings.apply_groups(problem))
         .and_then(|()| solutions::apply(problem, &settings.solutions))
+        .map(|()| settings.handout.iter().for_each(|it| it.apply(problem)))
         .map_err(|message| bad((None, message)))
 }
 
@@ -264,13 +259,6 @@ impl Settings {
         problem.unit_tests.allows_unread_points |=
             self.allow.iter().any(|it| it == "points-unread");
         problem.allowed_warnings.clone_from(&self.allow);
-        if let Some(Handout { lacks }) = &self.handout {
-            problem.is_handout = true;
-            problem.notes.push("this is a handout, so only the visible tests ran".into());
-            problem.notes.extend(lacks.iter().map(|part| {
-                format!("the handout lacks the problem's {part}, so the real verdict may differ")
-            }));
-        }
     }
 
     fn apply_workspace(&self, problem: &mut Package, dir: &PackageDir) -> Result<(), String> {

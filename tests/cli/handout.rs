@@ -79,10 +79,10 @@ fn a_checker_is_handed_out_only_when_asked_for() {
     teacher.tests("p", &[("sample", "1 2", "3"), ("2", "SECRET", "SECRET")]);
     teacher.write("p/problem.toml", "checker = 'check.sh'").write("p/check.sh", CHECKER);
     teacher.write("p/solution.h", "SECRET");
-    for (flags, verdict) in [(&[][..], "WA"), (&["--with-checkers"], "AC")] {
+    for (flags, verdict) in [(&[][..], "JE"), (&["--with-checkers"], "AC")] {
         let (outcome, student) = hand_out(&teacher, flags);
         assert_hides_secrets(&student);
-        let is_left_out = verdict == "WA";
+        let is_left_out = verdict == "JE";
         assert_eq!(outcome.stderr.contains("checker is left out"), is_left_out);
         assert_eq!(contents(&student).contains_key("p/check.sh"), !is_left_out);
         let judged = student.write("plus.sh", "echo +3").json(&["run", "plus.sh"]);
@@ -91,6 +91,39 @@ fn a_checker_is_handed_out_only_when_asked_for() {
             is_left_out
         );
     }
+}
+
+#[test]
+fn what_the_kit_cannot_check_is_neither_a_pass_nor_a_fail() {
+    let judged = |teacher: &Workspace, scripts: &[&str], verdicts: &[&str]| {
+        let student = hand_out(teacher, &[]).1;
+        for (script, verdict) in scripts.iter().zip(verdicts) {
+            student.write("a.sh", script).json(&["run", "a.sh"]).gives(&[verdict]);
+        }
+    };
+    let teacher = Workspace::new();
+    teacher.tests("p", &[("sample", "7\n", "prime\n"), ("2", "8\n", "not prime\n")]);
+    teacher.write("p/problem.toml", "compare = 'contains'");
+    let scripts = ["printf 'n? '; read n; echo prime", "echo not prime", "echo no"];
+    judged(&teacher, &scripts, &["AC", "JE", "WA"]);
+
+    teacher.write("p/problem.toml", "checker = 'check.sh'").write("p/check.sh", CHECKER);
+    judged(&teacher, &["echo prime", "echo +prime", "exit 3"], &["AC", "JE", "RE"]);
+    // The answer is only a hint for the checker.
+    teacher.write("p/check.sh", "grep -q because $2");
+    judged(&teacher, &["echo prime", "echo prime, because"], &["JE", "JE"]);
+}
+
+#[test]
+fn the_kit_compares_as_a_packages_format_does() {
+    let teacher = Workspace::new();
+    teacher.write("p/problem.yaml", "name: P\nvalidator_flags: float_absolute_tolerance 0.1");
+    teacher.write("p/data/secret/1.in", "1").write("p/data/secret/1.ans", "1");
+    teacher.write("p/.timelimit", "9");
+    teacher.write("p/data/sample/1.in", "1").write("p/data/sample/1.ans", "100");
+    let student = hand_out(&teacher, &[]).1;
+    student.write("near.sh", "echo 100.05").write("far.sh", "echo 101.0");
+    student.json(&["run", "near.sh", "far.sh"]).gives(&["AC", "WA"]);
 }
 
 #[test]

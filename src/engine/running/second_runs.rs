@@ -1,6 +1,8 @@
 //! Runs a test again where one run is too little for a grade: to see whether its verdict varies,
 //! whether zeroing its memory cost it a limit, or on which line it crashed.
 
+mod handout;
+
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -37,7 +39,7 @@ impl Runner<'_> {
         if self.job.is_graded && result.was_signalled && lacks_line && self.program.can_debug {
             self.find_line(case, &mut result)?;
         }
-        Ok(result)
+        self.as_far_as_checked(case, result)
     }
 
     /// `run` judges one test, or all those of a suite.
@@ -64,7 +66,7 @@ impl Runner<'_> {
         self.job.unset_memory == UnsetMemory::Zeroed
             && self.program.can_zero
             && is_over_limit(result)
-            && !self.program.remarks.has_small_frames
+            && (result.verdict == Verdict::Mle || !self.program.remarks.has_small_frames)
     }
 
     /// Marks each result that another run contradicts. Of the two, the failure is kept.

@@ -61,8 +61,6 @@ pub enum Lack {
     Interactor,
     /// Those of a package's format, which `problem.toml` cannot describe.
     Graders,
-    /// The same.
-    Comparison,
     /// Hidden ones that hold a visible one, and so rule out an output.
     Answers,
 }

@@ -11,9 +11,10 @@ use walkdir::WalkDir;
 use super::settings::Settings;
 use super::{Contents, Lack, statements};
 use crate::base::paths::{self, is_clutter};
+use crate::base::verdict::Verdict;
 use crate::compare::LONGEST_RIVAL_BYTES;
 use crate::compile::sources;
-use crate::engine::{Case, Engine, Ready};
+use crate::engine::{Case, Checking, Engine, Ready};
 use crate::problem::{self, Checker, Code, Origin, Package, Source};
 
 struct Writer<'a> {
@@ -82,25 +83,23 @@ pub fn write(
     }
     lacks.dedup();
 
-    // Without its dialogue or its later passes, a test cannot be run at all.
-    let can_run = has_programs
-        || package.checking.interactor.is_none() && package.checking.most_passes.is_none();
+    // Without its graders, its dialogue or its later passes, a test cannot be run at all.
+    let can_run = !lacks.contains(&Lack::Graders)
+        && (has_programs
+            || package.checking.interactor.is_none() && package.checking.most_passes.is_none());
     let visible: Vec<_> = ready.cases().filter(|case| case.test.visible && can_run).collect();
-    let rules = visible
-        .iter()
-        .filter(|it| !it.test.has_table)
-        .map(|case| case.rule)
-        .filter(|_| !package.has_checker());
-    let is_classrooms = |it: &Case| {
-        it.test.line.as_ref().is_some_and(|it| it.is_classrooms)
-            && it.test.answer.origin != Origin::Unchecked
+    let compared = visible.iter().filter(|it| !it.test.has_table && !package.has_checker());
+    settings.set_comparison(&Vec::from_iter(compared))?;
+    let is_classrooms = |it: &&Case| it.test.line.as_ref().is_some_and(|it| it.is_classrooms);
+    settings.mark("classroom", &Vec::from_iter(visible.iter().filter(is_classrooms)));
+    let unproven = if lacks.contains(&Lack::Checker) {
+        with_hint_for_answer(engine, ready, &visible)
+    } else {
+        let needy = needing_hidden_answer(&visible);
+        lacks.extend((!needy.is_empty()).then_some(Lack::Answers));
+        needy
     };
-    if !settings.set_comparison(&Vec::from_iter(rules))? || visible.iter().any(is_classrooms) {
-        lacks.push(Lack::Comparison);
-    }
-    if needs_hidden_answer(&visible) {
-        lacks.push(Lack::Answers);
-    }
+    settings.mark("unproven", &unproven);
     if let Some(line) = visible.iter().find(|it| it.test.line.is_some()) {
         settings.leave_room_for_lines(ready, line);
     }
@@ -132,14 +131,29 @@ pub fn write(
     })
 }
 
-/// Whether only a hidden test's answer, such as `not prime`, keeps an output from passing a visible one.
-fn needs_hidden_answer(visible: &[Case]) -> bool {
+/// Those whose answer the checker does not accept as an output.
+fn with_hint_for_answer<'a>(
+    engine: &Engine,
+    ready: &Ready,
+    cases: &'a [Case<'a>],
+) -> Vec<&'a Case<'a>> {
+    let checking = Checking::of(engine, ready).ok();
+    let is_output = |case: &Case| {
+        let ruling = checking.as_ref().and_then(|it| it.decide(*case, case.answer).ok());
+        ruling.is_some_and(|it| it.verdict == Verdict::Ac)
+    };
+    cases.iter().filter(|it| !is_output(it)).collect()
+}
+
+/// Those on which only a hidden test's answer, such as `not prime`, keeps an output from passing.
+fn needing_hidden_answer<'a>(visible: &'a [Case<'a>]) -> Vec<&'a Case<'a>> {
     let answers = Vec::from_iter(visible.iter().map(|it| it.answer.start(LONGEST_RIVAL_BYTES + 1)));
     let shown = BTreeSet::from_iter(answers.iter().map(|it| it.trim_ascii()));
-    visible.iter().zip(&answers).filter(|it| it.0.test.starts_program()).any(|(case, answer)| {
+    let needy = visible.iter().zip(&answers).filter(|(case, answer)| {
         let longer = case.answers.longer_than(&case.rule, answer);
-        longer.iter().any(|it| !shown.contains(it.trim_ascii()))
-    })
+        case.test.starts_program() && longer.iter().any(|it| !shown.contains(it.trim_ascii()))
+    });
+    needy.map(|it| it.0).collect()
 }
 
 /// `problem.toml` names one checker, with no arguments and no constants.

@@ -1,5 +1,6 @@
 //! The keys of `problem.toml` and `config.toml` that a kit carries. Comments are left behind.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::anyhow;
@@ -8,7 +9,6 @@ use toml::{Table, Value};
 use super::Lack;
 use crate::base::text;
 use crate::base::units::ByteSize;
-use crate::compare::Rule;
 use crate::engine::{Case, Ready};
 use crate::language::config::Config;
 use crate::problem::{Objective, PointScale, Protocol, SETTINGS_FILE};
@@ -26,6 +26,7 @@ pub struct Settings {
     table: Table,
     /// Only for a kit that has the checker or interactor.
     checking: Table,
+    handout: Table,
 }
 
 /// `None` if the user's file has nothing that a student's judge needs.
@@ -69,7 +70,7 @@ impl Settings {
         checking.extend(
             package.checking.most_passes.map(|passes| ("passes".to_owned(), passes.into())),
         );
-        Ok(Self { table, checking })
+        Ok(Self { table, checking, handout: Table::new() })
     }
 
     /// A shell line has wider limits than a program only as long as the problem states none.
@@ -108,23 +109,35 @@ impl Settings {
         self.checking.extend(points.map(|it| ("checker_points".to_owned(), it.into())));
     }
 
-    /// Gives whether the keys say just what all of `rules` do.
-    pub fn set_comparison(&mut self, rules: &[Rule]) -> anyhow::Result<bool> {
-        let Some(first) = rules.first() else { return Ok(true) };
+    /// By the usual keys where those say just what the tests' rules do.
+    pub fn set_comparison(&mut self, cases: &[&Case]) -> anyhow::Result<()> {
+        let Some(first) = cases.first().map(|it| it.rule) else { return Ok(()) };
         let (stated, is_same) = first.nearest_stated();
+        if !is_same || cases.iter().any(|it| it.rule != first) {
+            let rules = BTreeMap::from_iter(cases.iter().map(|it| (&it.test.name, it.rule)));
+            self.handout.insert("rules".into(), Value::try_from(rules)?);
+            return Ok(());
+        }
         self.set("compare", Value::try_from(stated.mode)?);
         self.set("ignore_case", stated.ignore_case == Some(true));
         if let Some(tolerance) = stated.tolerance {
             self.set("tolerance", Value::try_from(tolerance)?);
         }
-        Ok(is_same && rules.iter().all(|rule| rule == first))
+        Ok(())
+    }
+
+    /// Lists these tests under a key of `[handout]`.
+    pub fn mark(&mut self, key: &str, cases: &[&Case]) {
+        let names = Vec::from_iter(cases.iter().map(|it| it.test.name.clone()));
+        self.handout.extend((!names.is_empty()).then(|| (key.to_owned(), names.into())));
     }
 
     pub fn finish(mut self, lacks: &[Lack], has_programs: bool) -> anyhow::Result<String> {
         if has_programs && self.has("protocol") {
             self.table.extend(std::mem::take(&mut self.checking));
         }
-        self.set("handout", Table::from_iter([("lacks".to_owned(), Value::try_from(lacks)?)]));
+        self.handout.insert("lacks".into(), Value::try_from(lacks)?);
+        self.table.insert("handout".into(), self.handout.into());
         Ok(self.table.to_string())
     }
 }

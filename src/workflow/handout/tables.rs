@@ -2,7 +2,6 @@
 
 use toml::{Table, Value};
 
-use crate::compare::Mode;
 use crate::engine::Case;
 use crate::problem::{Origin, Package, Scoring};
 
@@ -28,11 +27,7 @@ pub fn of_tests(package: &Package, visible: &[Case]) -> Vec<Table> {
         if is_compared && !package.has_checker() {
             let stated = rule.nearest_stated().0;
             let is_own = test.answer.origin != Origin::Unchecked || test.comparison.mode.is_some();
-            let mode = match if is_own { *rule } else { rule.strict() }.mode() {
-                // Classroom overlooks the last line break.
-                Mode::Exact if test.line.as_ref().is_some_and(|it| it.is_classrooms) => Mode::Lines,
-                mode => mode,
-            };
+            let mode = if is_own { *rule } else { rule.strict() }.mode();
             table.insert("compare".into(), mode.to_string().into());
             table.insert("ignore_case".into(), (stated.ignore_case == Some(true)).into());
             table.extend(
