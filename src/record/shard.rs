@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::Millis;
+
 pub const MOST_SHARDS: u32 = 10_000;
 
 /// Part `index` of `count`, from 1.
@@ -31,6 +33,9 @@ pub struct ProblemStamp {
     pub name: String,
     pub tests: String,
     pub limits: String,
+    /// Set if the time limit came from timing the problem's solutions here. `limits` is without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measured_limit_ms: Option<Millis>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

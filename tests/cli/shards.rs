@@ -116,3 +116,32 @@ fn a_merge_tells_of_the_weakest_sandbox_and_of_differing_cpus() {
     assert!(outcome.exits(0).stderr.contains("Another CPU"), "{outcome:?}");
     assert_eq!(outcome.record()["sandbox"], "none");
 }
+
+#[test]
+fn shards_that_inferred_different_time_limits_are_held_to_the_lowest() {
+    let files = Workspace::new();
+    files.write("sum/problem.yaml", "name: Sum").write("sum/submissions/accepted/a.sh", RIGHT);
+    files.write("sum/data/secret/1.in", "1 2\n").write("sum/data/secret/1.ans", "3\n");
+    for name in ["a", "b", "c", "d", "e"] {
+        files.write(format!("{name}.sh"), RIGHT);
+    }
+    judge_shards(&files, RUN, 2);
+    // As a slower host would have it, with one program that needs the longer limit.
+    let mut slower: Value = serde_json::from_str(&files.read("1.json")).unwrap();
+    let limit = &mut slower["shard"]["problems"][0]["measured_limit_ms"];
+    let lowest = limit.as_f64().unwrap();
+    *limit = (lowest * 2.0).into();
+    let results = slower["results"].as_array_mut().unwrap();
+    results.iter_mut().for_each(|it| it["time_limit_ms"] = (lowest * 2.0).into());
+    results[0]["tests"][0]["cpu_ms"] = (lowest * 1.5).into();
+    let slow = results[0]["submission"].clone();
+    let merged = files.write("1.json", slower.to_string()).json(&["report", "1.json", "2.json"]);
+    for result in merged.exits(0).says("state `time_limit`").record()["results"].as_array().unwrap()
+    {
+        let verdict = if result["submission"] == slow { "JE" } else { "AC" };
+        assert_eq!(
+            (&result["verdict"], result["score"].is_null()),
+            (&verdict.into(), verdict == "JE")
+        );
+    }
+}

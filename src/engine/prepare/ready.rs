@@ -179,9 +179,14 @@ impl Ready {
         self.resolved.infers_time_limit
     }
 
-    /// Of several shards that examine a problem, only one infers its time limit.
+    /// Whether another host could have come to another time limit.
     pub(in crate::engine) fn is_time_limit_local(&self) -> bool {
-        self.is_time_limit_inferred() && self.needs.examines_programs
+        self.is_time_limit_inferred() || self.resolved.allows_for_reference
+    }
+
+    /// The time limit, if it is local. Of shards that examine a problem, only one infers it.
+    pub(in crate::engine) fn measured_time_limit(&self) -> Option<Duration> {
+        (self.is_time_limit_local() && !self.needs.examines_programs).then(|| self.limits().time)
     }
 
     pub fn test_count(&self) -> usize {

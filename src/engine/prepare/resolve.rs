@@ -39,6 +39,8 @@ pub struct Resolved {
     pub(super) line_limits: TestLimits,
     /// Nothing states a time limit, so it is to follow from the solutions' times.
     pub infers_time_limit: bool,
+    /// The usual time limit grows with the time that the reference takes.
+    pub allows_for_reference: bool,
     /// The package's own, and what is wrong with the settings or the filter.
     pub findings: Vec<Finding>,
     /// Indices of the tests whose answers cannot serve under their comparison.
@@ -83,6 +85,7 @@ impl Resolved {
             limits,
             line_limits,
             infers_time_limit: time.is_none() && package.limits.time_rule.is_some(),
+            allows_for_reference: false,
             findings: package.findings.clone(),
             bad_answers: BTreeSet::new(),
             notes: Vec::new(),

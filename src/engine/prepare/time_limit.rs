@@ -161,6 +161,7 @@ pub fn allow_for_reference(
     let Some(reference) = package.programs.reference.clone().filter(|_| is_open) else {
         return Ok(HashMap::new());
     };
+    resolved.allows_for_reference = true;
     let mut plain = Resolved::new(&engine.builder.config, &package, Overrides::default(), &[]);
     let tests = super::usable_tests(&mut plain, (0..package.tests.len()).collect());
     let stop = Stop::After(Arc::new(|test| test.verdict == Verdict::Tle));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
+use super::time_limits::LowestLimits;
 use crate::base::finding::FindingCode;
 use crate::base::order::Order;
 use crate::base::text;
@@ -98,11 +99,13 @@ fn join(parts: Vec<Part>) -> Option<Record> {
     let mut whole =
         Record { command: first.record.command, ..Record::new(weakest, Vec::new(), Vec::new()) };
     let (mut results, mut seen) = (Vec::new(), HashSet::new());
+    let limits = LowestLimits::among(parts.iter().flat_map(|part| &part.info.problems));
     for Part { info, record, .. } in parts {
         if info.positions.len() != record.results.len() {
             return None;
         }
-        results.extend(info.positions.into_iter().zip(record.results));
+        let own = record.results.into_iter().map(|it| limits.apply(it, &info.problems));
+        results.extend(info.positions.into_iter().zip(own));
         whole.findings.extend(
             record
                 .findings

@@ -1,6 +1,7 @@
 //! Splits a command's work among machines, and merges their records.
 
 mod merge;
+mod time_limits;
 
 use serde::Serialize;
 
@@ -32,7 +33,9 @@ impl<'a> Split<'a> {
         let stamp = |problem: &Prepared| {
             let stamps = problem.ready.as_ref().map(|it| it.stamps(engine).map(digits));
             let [tests, limits] = stamps.unwrap_or_default();
-            ProblemStamp { name: problem.blank.problem.clone(), tests, limits }
+            let measured_limit_ms =
+                problem.ready.as_ref().and_then(|it| it.measured_time_limit()).map(Into::into);
+            ProblemStamp { name: problem.blank.problem.clone(), tests, limits, measured_limit_ms }
         };
         Self {
             engine,
