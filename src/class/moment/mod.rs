@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::{Offset, TimeZone};
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use crate::record::Moment;
 use words::{Meaning, meanings};
@@ -22,7 +23,7 @@ const YEARS: RangeInclusive<i16> = 1970..=2200;
 /// The runs of digits and the runs of letters, in order.
 pub fn tokens(text: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
-    for mut word in text.split(|c: char| !c.is_alphanumeric()) {
+    for mut word in text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c)) {
         while let Some(first) = word.chars().next() {
             let end = word.find(|c: char| c.is_ascii_digit() != first.is_ascii_digit());
             let (token, rest) = word.split_at(end.unwrap_or(word.len()));
@@ -161,7 +162,10 @@ fn named_dates(tokens: &[&str], numbers: &[usize]) -> Option<(Vec<Date>, usize)>
         });
         Some(Vec::from_iter(months)).filter(|it| !it.is_empty() && tokens[year].len() == 4)
     };
-    Some((tokens[near].iter().rev().find_map(dates_by)?, second + 1))
+    // Latvian puts the month last.
+    let last =
+        || Some((dates_by(tokens.get(second + 1).filter(|_| starts_with_year)?)?, second + 2));
+    tokens[near].iter().rev().find_map(dates_by).map(|it| (it, second + 1)).or_else(last)
 }
 
 /// The dates that three numbers may give, and the first token after them.
@@ -254,6 +258,10 @@ mod tests {
             "2026. március 10., kedd, 21:04",
             "Thứ Ba, 10 tháng 3 2026, 9:04 CH",
             "10 mrt. 2026 2104",
+            "otrdiena, 2026. gada 10. marts, 21:04",
+            "asteartea, 2026(e)ko martxoaren 10(e)an, 21:04(e)tan",
+            "Mawrth, 10 Mawrth 2026, 9:04 pm",
+            "मंगलवार, 10 मार्च 2026, 9:04 अपराह्न",
             "10.03.2026 21:04",
             "Tuesday 3/10/2026 9:04 PM",
             "2026-03-10 9:04 PM",
@@ -279,7 +287,7 @@ mod tests {
             ("09/03/2026 21:04", 2),
             ("10 listopada 2026, 21:04", 2),
             ("9 March 2026", 2),
-            ("9 Mawrth 2026, 10:04", 0),
+            ("9 Ventôse 2026, 10:04", 0),
             ("9 March 2026, 9:04 evening", 0),
             ("9 March 2026, 21:04 EST", 0),
             ("9 March 2569, 21:04", 0),
