@@ -26,6 +26,24 @@ fn quoted_includes_are_followed_named_and_in_the_key_but_not_under_grade() {
 }
 
 #[test]
+fn an_include_that_a_macro_names_is_followed() {
+    let files = Workspace::with_sum();
+    for (lines, flags) in [
+        ("#define SUMS \"../lib/add.h\"\n#include SUMS", &[][..]),
+        ("#define SUMS <add.h>\n#include SUMS", &["-I", "lib"]),
+        ("#define TEXT(it) #it\n#include TEXT(../lib/add.h)", &[]),
+        ("#include \"names.h\"\n#include SUMS", &["-I", "lib"]),
+        ("#include SUMS", &["-I", "lib", "-D", "SUMS=\"add.h\""]),
+    ] {
+        files.write("mine/a.c", including(lines)).write("mine/names.h", "#define SUMS \"add.h\"");
+        for (header, verdict) in [(ADD.to_owned(), "AC"), (ADD.replace('+', "-"), "WA")] {
+            files.write("lib/add.h", header);
+            files.json(&[&["run", "mine/a.c"], flags].concat()).gives(&[verdict]);
+        }
+    }
+}
+
+#[test]
 fn nothing_hidden_absolute_or_secret_is_followed() {
     let files = Workspace::with_sum();
     let absolute = files.path("open.h").display().to_string();

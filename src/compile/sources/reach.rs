@@ -13,6 +13,7 @@ use crate::base::failure::Failure;
 use crate::base::paths;
 use crate::base::text;
 use crate::compile::Builder;
+use crate::language::lexer::Outline;
 use crate::problem::{Code, Package, Reach, is_header};
 
 impl Sources {
@@ -37,14 +38,21 @@ impl Sources {
         let mut places: Vec<_> = self.files.iter().map(|it| path_of(code, &it.name)).collect();
         let (mut copies, syntax) =
             (HashMap::<PathBuf, String>::new(), config.syntax_of_language("cpp"));
+        let definitions =
+            code.defines.iter().map(|it| format!("#define {}\n", it.replace('=', " ")));
+        let mut defined = Some(Outline::of(&String::from_iter(definitions), syntax).computed);
         follow(&mut self.files, syntax, &|it| is_c(&it.name), &mut |files, index, outline| {
             let (user, path, mut added) = (&mut files[index], places[index].clone(), Vec::new());
+            let mut computed = outline.computed;
+            computed.extend(defined.take().into_iter().flatten());
+            let computed = computed.into_iter().map(|it| (it.clone(), it, Some(&*path)));
             let quoted =
                 outline.included.into_iter().map(|it| (format!("\"{it}\""), it, Some(&*path)));
             let searched = outline.searched.into_iter().filter(|_| code.reach.is_personal);
             for (written, included, beside) in
-                quoted.chain(searched.map(|it| (format!("<{it}>"), it, None)))
+                computed.chain(quoted).chain(searched.map(|it| (format!("<{it}>"), it, None)))
             {
+                let is_computed = written == included;
                 let is_at_hand = own.contains(&user.name)
                     && own.contains(&user.name.with_file_name(&included))
                     || supplied.contains(Path::new(&included));
@@ -63,16 +71,26 @@ impl Sources {
                     let made = reaches.flat_map(|it| &it.made_headers).find(|(at, _)| *at == found);
                     let bytes = made
                         .map_or_else(|| files::read(&found), |(_, text)| Ok(text.clone().into()))?;
-                    let name = format!("included-{}-{}", copies.len() + 1, text::file_name(&found));
+                    let mut name =
+                        format!("included-{}-{}", copies.len() + 1, text::file_name(&found));
                     self.renames.push((name.clone(), text::file_name(&found)));
+                    // Its macro may come from a flag, or be used in a file that lies elsewhere.
+                    if is_computed
+                        && !included.contains("..")
+                        && !own.contains(Path::new(&included))
+                        && copies.values().all(|it| *it != included)
+                    {
+                        name.clone_from(&included);
+                    }
                     places.push(found.clone());
                     added.push(SourceFile::supplied(&name, bytes));
                     self.followed.extend(code.reach.is_personal.then(|| found.clone()));
                     copies.insert(found.clone(), name);
                 }
                 let upwards = "../".repeat(user.name.components().count() - 1);
-                user.bytes =
-                    redirected(&user.bytes, &written, &format!("\"{upwards}{}\"", copies[&found]));
+                let copy = upwards + &copies[&found];
+                let copy = if is_computed { copy } else { format!("\"{copy}\"") };
+                user.bytes = redirected(&user.bytes, &written, &copy, is_computed);
             }
             Ok(added)
         })
@@ -120,9 +138,13 @@ fn common_header(common: &Reach, user: &Path, included: &str) -> Option<PathBuf>
     })
 }
 
-/// Changes `#include` and `__has_include` alike.
-fn redirected(source: &[u8], from: &str, to: &str) -> Vec<u8> {
+/// Changes `#include` and `__has_include` alike. A computed name may stand in any directive.
+fn redirected(source: &[u8], from: &str, to: &str, is_computed: bool) -> Vec<u8> {
     let asks_for_file = |start: &[u8]| {
+        if is_computed {
+            return start.trim_ascii().starts_with(b"#")
+                && start.last().is_some_and(|it| b"\"<( ".contains(it));
+        }
         let start = start.trim_ascii_end();
         start.strip_suffix(b"(").unwrap_or(start).trim_ascii_end().ends_with(b"include")
     };

@@ -4,12 +4,14 @@
 //! token, and a string or comment that is not closed ends with its line or with the source.
 
 mod code;
+mod here_document;
 mod outline;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod uses;
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 pub use code::Code;
@@ -67,6 +69,7 @@ pub fn tokens<'a>(source: &'a str, syntax: &'a Syntax) -> impl Iterator<Item = T
         line: 1,
         follows_value: false,
         suspended: Vec::new(),
+        announced: VecDeque::new(),
     }
 }
 
@@ -80,6 +83,8 @@ struct Lexer<'a> {
     follows_value: bool,
     /// The strings whose inner code is being read, innermost last.
     suspended: Vec<OpenString<'a>>,
+    /// The here-documents that start on the next line.
+    announced: VecDeque<OpenString<'a>>,
 }
 
 struct OpenString<'a> {
@@ -87,6 +92,16 @@ struct OpenString<'a> {
     close: String,
     /// The brackets that its inner code has opened.
     depth: usize,
+    /// It has no escapes and no code, whatever its quote says.
+    is_literal: bool,
+    /// Its inner code lies between a shell's backquotes.
+    is_backquoted: bool,
+}
+
+impl<'a> OpenString<'a> {
+    fn new(quote: &'a Quote, close: String) -> Self {
+        Self { quote, close, depth: 0, is_literal: false, is_backquoted: false }
+    }
 }
 
 impl<'a> Iterator for Lexer<'a> {
@@ -100,7 +115,15 @@ impl<'a> Iterator for Lexer<'a> {
             while self.suspended.pop_if(|string| !string.quote.multiline).is_some() {}
         }
         let (start, line, rest) = (self.at, self.line, &self.source[self.at..]);
-        let (kind, length) = self.read(rest, rest.chars().next()?);
+        let first = rest.chars().next()?;
+        let (kind, length) =
+            match (line > line_before).then(|| self.announced.pop_front()).flatten() {
+                Some(document) => match here_document::ending(rest, &document.close) {
+                    Some(length) => (Kind::String, length),
+                    None => (Kind::String, self.read_string(document, rest, 0)),
+                },
+                None => self.read(rest, first),
+            };
         let text = &rest[..length];
         self.advance(length);
         self.follows_value = match kind {
@@ -130,7 +153,10 @@ impl<'a> Lexer<'a> {
                 '(' | '[' | '{' => string.depth += 1,
                 ')' | ']' | '}' if string.depth > 0 => string.depth -= 1,
                 _ => {
-                    let ends_code = |_: &mut _| matches!(first, ')' | '}');
+                    let ends_code = |it: &mut OpenString| match it.is_backquoted {
+                        true => first == '`',
+                        false => matches!(first, ')' | '}'),
+                    };
                     if let Some(string) = self.suspended.pop_if(ends_code) {
                         return (Kind::String, self.read_string(string, rest, 1));
                     }
@@ -141,6 +167,9 @@ impl<'a> Lexer<'a> {
             // The `#` of `f"{x:#x}"` opens no comment.
             if let Some(length) = self.suspended.is_empty().then(|| self.comment(rest)).flatten() {
                 return (Kind::Comment, length);
+            }
+            if let Some(length) = self.announce_document(rest) {
+                return (Kind::Symbol, length);
             }
             if let Some((string, opening)) = self.open_string(rest) {
                 return (Kind::String, self.read_string(string, rest, opening));
@@ -190,10 +219,23 @@ impl<'a> Lexer<'a> {
         Some(at)
     }
 
+    /// The length of the opening of a here-document, if one starts here.
+    fn announce_document(&mut self, rest: &str) -> Option<usize> {
+        let quote = self.syntax.strings.iter().find(|it| it.here_document)?;
+        let opening =
+            here_document::opening(&self.source[..self.at], rest, quote.open.iter().next()?)?;
+        let document = OpenString::new(quote, opening.word.to_owned());
+        self.announced.push_back(OpenString { is_literal: opening.is_literal, ..document });
+        Some(opening.length)
+    }
+
     /// The string that starts here, and the length of its opening.
     fn open_string(&self, rest: &str) -> Option<(OpenString<'a>, usize)> {
-        let quotes =
-            self.syntax.strings.iter().filter(|it| !(it.after_operator && self.follows_value));
+        let quotes = self
+            .syntax
+            .strings
+            .iter()
+            .filter(|it| !(it.here_document || it.after_operator && self.follows_value));
         let mut openers = quotes.flat_map(|quote| quote.open.iter().map(move |open| (quote, open)));
         openers.find_map(|(quote, open)| {
             if open.as_bytes().first() != rest.as_bytes().first() {
@@ -203,26 +245,34 @@ impl<'a> Lexer<'a> {
             let is_character =
                 || inside.starts_with('\\') || inside[first_length(inside)..].starts_with(&close);
             (!quote.character || is_character())
-                .then(|| (OpenString { quote, close, depth: 0 }, rest.len() - inside.len()))
+                .then(|| (OpenString::new(quote, close), rest.len() - inside.len()))
         })
     }
 
     /// Reads on from `at`, to the string's end or to the start of code inside it.
     fn read_string(&mut self, string: OpenString<'a>, rest: &str, mut at: usize) -> usize {
-        let Quote { escape, code, multiline, .. } = string.quote;
+        let Quote { escape, code, multiline, here_document, .. } = string.quote;
         let (escape, close) = (escape.as_deref().unwrap_or("\\"), string.close.as_str());
+        let (escape, code) = if string.is_literal { ("", "") } else { (escape, code.as_str()) };
         while at < rest.len() {
             let here = &rest[at..];
             let escaped = here.strip_prefix(escape).filter(|_| !escape.is_empty());
             if let Some(escaped) = escaped.filter(|it| escape != close || it.starts_with(close)) {
                 let length = if escaped.starts_with("\r\n") { 2 } else { first_length(escaped) };
                 at += escape.len() + length;
-            } else if here.starts_with(close) {
+            } else if !here_document && here.starts_with(close) {
                 return at + close.len();
+            } else if let Some(next_line) = here.strip_prefix('\n').filter(|_| *here_document)
+                && let Some(length) = here_document::ending(next_line, close)
+            {
+                return at + 1 + length;
+            } else if code == "$(" && here.starts_with('`') {
+                self.suspended.push(OpenString { is_backquoted: true, ..string });
+                return at + 1;
             } else if code == "{" && here.starts_with("{{") {
                 at += 2;
             } else if !code.is_empty() && here.starts_with(code) {
-                self.suspended.push(string);
+                self.suspended.push(OpenString { is_backquoted: false, ..string });
                 return at + code.len();
             } else if !multiline && here.starts_with(['\n', '\r']) {
                 break;

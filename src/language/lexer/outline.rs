@@ -8,6 +8,8 @@ use super::{Kind, Syntax, Token, tokens};
 const MOST_MODULES: usize = 32;
 const TYPE_WORDS: [&str; 9] =
     ["class", "struct", "interface", "enum", "record", "object", "type", "namespace", "typealias"];
+const HEADER_EXTENSIONS: [&str; 9] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
+const SOURCE_EXTENSIONS: [&str; 3] = ["c", "cc", "cpp"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
@@ -24,6 +26,8 @@ pub struct Outline {
     pub included: Vec<String>,
     /// The files in `#include <...>`.
     pub searched: Vec<String>,
+    /// The files that a macro may name for an `#include`. They are among `included` too.
+    pub computed: Vec<String>,
     /// What its other imports may name, as paths: `import a.b` gives `a/b`.
     pub modules: Vec<String>,
     /// The types, functions and variables that it gives to other files.
@@ -83,6 +87,7 @@ impl Outline {
                 declarations.extend(line);
             }
         }
+        outline.read_computed_includes(source, &code);
         for token in &code {
             outline.words.extend(words(token.text).map(str::to_owned));
             if token.kind == Kind::String {
@@ -107,6 +112,25 @@ impl Outline {
     pub fn imports(&self, stem: &str) -> bool {
         let stem = stem.to_lowercase();
         words(&stem).next().is_some() && words(&stem).all(|word| self.imported.contains(word))
+    }
+
+    /// The macro may be used in another file, so any header that a definition names counts.
+    fn read_computed_includes(&mut self, source: &str, code: &[Token]) {
+        let is_computed = |line: &[Token]| line[1].text == "include" && line[2].is_word();
+        let lines =
+            code.chunk_by(|a, b| a.line == b.line).filter(|it| it.len() > 2 && it[0].text == "#");
+        let has_computed = lines.clone().any(is_computed);
+        let is_file = |name: &&str| {
+            name.rsplit_once('.').is_some_and(|(_, it)| {
+                HEADER_EXTENSIONS.contains(&it) || has_computed && SOURCE_EXTENSIONS.contains(&it)
+            })
+        };
+        for line in lines.filter(|it| it[1].text == "define" || is_computed(it)) {
+            let text = &source[line[2].range.end..line[line.len() - 1].range.end];
+            let names = text.split(|c: char| c.is_whitespace() || "\"<>(),".contains(c));
+            self.computed.extend(names.filter(is_file).map(str::to_owned));
+        }
+        self.included.extend(self.computed.clone());
     }
 
     fn read_imports(&mut self, line: &[Token], syntax: &Syntax) {

@@ -66,6 +66,8 @@ pub(super) struct Quote {
     pub character: bool,
     /// It cannot follow a value, so that JavaScript's division is no regular expression.
     pub after_operator: bool,
+    /// A word follows its opening. It is the lines after that line, up to one with just the word.
+    pub here_document: bool,
 }
 
 /// Words that are written as one string, with spaces between them.

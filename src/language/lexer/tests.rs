@@ -24,6 +24,9 @@ fn shown(extension: &str, source: &str) -> String {
 fn each_language_has_its_own_strings_and_comments() {
     for (extension, source, expected) in [
         ("c", r#"if(a<=1e-9)/*"*/"\"//"//x"#, r#"IF ( a <= 1e-9 ) ‹/*"*/› «"\"//"» ‹//x›"#),
+        ("sh", "a <<E | b\nx $(c) `d`\nE x\nE\ne", "a <<E | b «x $(» c «) `» d «`\nE x\nE» e"),
+        ("sh", "a <<-'E' <<F\n$(b)\\\n\tE\nF\nc", "a <<-'E' <<F «$(b)\\\n\tE» «F» c"),
+        ("sh", "((1 << n ))\na <<<b\nc", "( ( 1 << n ) ) a << < b c"),
         ("c", "'a\n0xe+1", "«'a» 0xe + 1"),
         ("cpp", r#"R"x(a)")x" 1'000 L'b'"#, r#"«R"x(a)")x"» 1'000 «L'b'»"#),
         ("rs", r##"&'a 'b' r#"\"# /*/**/*/ 1..5"##, r##"& ' a «'b'» «r#"\"#» ‹/*/**/*/› 1 .. 5"##),
