@@ -129,6 +129,11 @@ impl Program {
         }
     }
 
+    /// The file that is started.
+    pub(super) fn executable(&self) -> &Path {
+        self.words.first().map_or(Path::new(""), Path::new)
+    }
+
     /// Makes its messages speak of the user's files rather than of our copies.
     pub fn in_users_terms(&self, message: &str) -> String {
         let folder = self.lease.as_ref().map(|lease| format!("{}/", lease.files().display()));

@@ -43,6 +43,9 @@ pub struct Remarks {
     /// Its variables start at zero, whether or not the compiler warned of one.
     #[serde(default)]
     pub starts_at_zero: bool,
+    /// It is to find zeros in the blocks that it allocates, too.
+    #[serde(default)]
+    pub zeroes_heap: bool,
     /// No function has so many variables that zeroing them could take noticeable time.
     #[serde(default)]
     pub has_small_frames: bool,
@@ -132,6 +135,7 @@ impl Compilation {
             warnings,
             is_zeroed: zeroes && has_unset_variable,
             starts_at_zero: zeroes,
+            zeroes_heap: self.extras.unset_memory == UnsetMemory::Zeroed,
             has_small_frames: zeroes && has_small_frames(&slot),
             lacks_status: self.is_c(builder) && self.main_returns_nothing(builder, &output),
             ..Remarks::default()

@@ -140,3 +140,14 @@ fn the_header_is_precompiled_for_a_batch_but_not_for_one_build() {
         "#define NDEBUG\n#include <bits/stdc++.h>\nint main() { assert(false); std::cout << 1; }";
     workspace.write("macro.cpp", source).json(&["run", "macro.cpp"]).gives(&["AC"]);
 }
+
+#[test]
+fn a_changed_node_modules_ends_reuse() {
+    let files = Workspace::new();
+    files.write("p/problem.toml", "[[tests]]\nrun = 'cat node_modules/lib/value'\noutput = '1'");
+    files.write("class/s1/a.sh", "echo");
+    for (value, verdict) in [("1", "AC"), ("22", "WA")] {
+        files.write("p/node_modules/lib/value", value);
+        files.json(&["grade", "class", "-p", "p", "--out", "out"]).gives(&[verdict]);
+    }
+}

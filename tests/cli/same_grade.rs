@@ -35,6 +35,40 @@ fn unset_memory_reads_as_zero_and_zeroing_costs_no_limit() {
 }
 
 #[test]
+fn a_block_that_is_used_again_reads_as_zero() {
+    let files = Workspace::with_sum();
+    let reused = |size| {
+        format!(
+            "{{ volatile long *old = malloc({size}), *wall = malloc(8); old[2] = *wall = 5; free((void *)old);\n\
+             volatile long *new = malloc({size}); a += new[0] + new[1] + new[2];\n\
+             wall = realloc((void *)wall, 64); a += wall[5]; }}"
+        )
+    };
+    let unused = "for (int i = 0; i < 9000; i++) *(volatile char *)malloc(100000) = 1;";
+    files
+        .write("class/s1/sum.c", sum_with(&(reused(64) + &reused(5000))))
+        .write("class/s2/sum.c", sum_with(unused));
+    assert_eq!(scores(&grade(&files, &[]).exits(0).record()), [Some(100.0); 2]);
+}
+
+#[test]
+fn forbid_passes_over_a_here_document_but_not_the_commands_in_it() {
+    let files = Workspace::with_sum();
+    files.write("sum/problem.toml", "forbid = ['bc']");
+    for (document, verdict) in [
+        (": <<END\nno bc here, isn't it\nEND", "AC"),
+        (": <<'END'\n$(bc)\nEND", "AC"),
+        (": <<END\n$(bc)\nEND", "CE"),
+        (": <<END | bc\nEND", "CE"),
+        (": $((1 << END ))\nbc\nEND", "CE"),
+        (": \"`bc`\"", "CE"),
+    ] {
+        files.write("sum.sh", format!("{document}\nread a b; echo $((a + b))"));
+        files.json(&["run", "sum.sh"]).gives(&[verdict]);
+    }
+}
+
+#[test]
 fn a_verdict_that_varies_is_held_until_the_teacher_decides() {
     let files = Workspace::with_sum();
     files

@@ -4,11 +4,12 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 /* A program's own seed counts as a constant below this, and as a reading of the clock above it. */
 #define LEAST_CLOCK 100000000UL
 
-static int is_seeded;
+static int is_seeded, seeds_clock;
 static unsigned seed;
 
 static unsigned long steadied(unsigned long own) {
@@ -39,6 +40,39 @@ unsigned _ZNSt13random_device9_M_getvalEv(void *device) {
     return seed + (mixed ^ mixed >> 16);
 }
 
+#define BILLION 1000000000LL
+
+/* The nanoseconds since the reading in `first`, which is this one if there was none. */
+static long long elapsed(clockid_t clock, long long *first) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    long long reading = now.tv_sec * BILLION + now.tv_nsec;
+    if (seeds_clock && !*first) {
+        *first = reading;
+    }
+    return reading - *first;
+}
+
+/* C++'s engines are compiled into the program. For one that has an engine, each of these three clocks
+   starts at the seed when it is first read. */
+time_t time(time_t *copy) {
+    static long long first;
+    time_t now = elapsed(CLOCK_REALTIME, &first) / BILLION + (seeds_clock ? seed : 0);
+    return copy ? *copy = now : now;
+}
+
+/* std::chrono::system_clock::now(), which is also that of high_resolution_clock. */
+long long _ZNSt6chrono3_V212system_clock3nowEv(void) {
+    static long long first;
+    return elapsed(CLOCK_REALTIME, &first) + (seeds_clock ? seed : 0);
+}
+
+/* std::chrono::steady_clock::now() */
+long long _ZNSt6chrono3_V212steady_clock3nowEv(void) {
+    static long long first;
+    return elapsed(CLOCK_MONOTONIC, &first) + (seeds_clock ? seed : 0);
+}
+
 __attribute__((constructor)) static void start(void) {
     const char *stated = getenv("JUDGE_SEED");
     if (getenv("JUDGE_UNBUFFERED")) {
@@ -46,6 +80,7 @@ __attribute__((constructor)) static void start(void) {
     }
     if (stated) {
         is_seeded = 1;
+        seeds_clock = getenv("JUDGE_SEEDS_CLOCK") != NULL;
         seed = strtoul(stated, NULL, 10);
         srand(seed);
         srand48(seed);

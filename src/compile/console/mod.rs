@@ -1,10 +1,15 @@
-//! What a program is started with, so that its prompts show at once and its random numbers repeat.
+//! What a program is started with, so that its prompts show at once, its random numbers repeat and
+//! its heap starts at zero.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 
+use memchr::memmem;
+
 use super::compilation::{compiler_limits, create};
+use super::sources::SourceFile;
+use super::sources::member::start_of;
 use super::toolchain::Tool;
 use super::{Builder, Program};
 use crate::base::archive::Packer;
@@ -16,8 +21,11 @@ use crate::sandbox::{self, Command, Scrutiny, Slot};
 /// Added to the environment of a run whose prompts must show before it waits.
 pub const UNBUFFERED: [&str; 2] = ["JUDGE_UNBUFFERED=1", "PYTHONUNBUFFERED=1"];
 
-const LIBRARY: &str = "libjudge-console.so";
-const LIBRARY_SOURCE: (&str, &str) = ("console.c", include_str!("console.c"));
+const CONSOLE_LIBRARY: (&str, &str) = ("console.c", include_str!("console.c"));
+const HEAP_LIBRARY: (&str, &str) = ("heap.c", include_str!("heap.c"));
+/// Those of C++, which are compiled into the program, so that only the clock can be replaced.
+const ENGINES: &str = "mt19937 default_random_engine minstd_rand ranlux knuth_b";
+const LINKED_NAMES_WITHIN: u64 = 256 << 10;
 const PYTHON_HOOK: (&str, &str) = ("sitecustomize.py", include_str!("sitecustomize.py"));
 const AGENT: &str = "seed.jar";
 const AGENT_CLASS: &str = "JudgeSeed.class";
@@ -44,55 +52,97 @@ impl Builder {
         if is_typed || seed.is_some() {
             program.sources_identity = Some(program.identity()?);
         }
+        if program.remarks.zeroes_heap
+            && sandbox::SEES_WAITING
+            && self.c_compiler().is_ok()
+            && uses_glibcs_heap(program)
+        {
+            self.preload(program, HEAP_LIBRARY)?;
+        }
         seed.iter().for_each(|seed| program.extend_variable("JUDGE_SEED", &seed.to_string()));
         match (language.map(|id| self.config.family(id)), seed) {
             (_, None) if !is_typed => {}
             (Some("c" | "cpp"), Some(_)) if !sandbox::SEES_WAITING => {
                 return Err(Failure::host("`seed` works for C and C++ only on Linux"));
             }
-            (Some("c" | "cpp"), _) if sandbox::SEES_WAITING => self.preload(program)?,
-            // It may be written in any language, so it does not need a C compiler.
-            (None, _) if sandbox::SEES_WAITING && self.c_compiler().is_ok() => {
-                self.preload(program)?;
+            (Some("c" | "cpp"), _) if sandbox::SEES_WAITING => {
+                // A thread that waits until some time needs the real clock.
+                if seed.is_some()
+                    && has_engine(program)
+                    && !program.variation(&self.config).has_disorder
+                {
+                    program.extend_variable("JUDGE_SEEDS_CLOCK", "1");
+                }
+                self.preload(program, CONSOLE_LIBRARY)?;
             }
-            (Some("python" | "python2"), Some(_)) => {
-                let (name, text) = PYTHON_HOOK;
-                let write =
-                    |folder: &Path| Ok(create(&folder.join(name))?.write_all(text.as_ref())?);
-                let hook = self.console_files(text, &[], write)?;
-                program.extend_variable("PYTHONPATH", &hook.files().to_string_lossy());
-                program.give(&self.sandbox, hook);
-            }
+            (None, _) => self.preload_if_possible(program)?,
+            (Some("python" | "python2"), Some(_)) => self.add_python_hook(program)?,
             (Some("java"), Some(seed)) => {
-                let agent = self.agent()?;
-                let path = agent.files().join(AGENT);
-                program.add_runtime_option(format!("-javaagent:{}={seed}", path.display()));
-                program.give(&self.sandbox, agent);
+                let option = self.java_option(program, seed)?;
+                program.add_runtime_option(option);
             }
-            (Some("javascript"), Some(seed)) => {
-                // V8 takes 0 for no seed.
-                let seed = if seed == 0 { i32::MIN } else { seed.cast_signed() };
-                program.add_runtime_option(format!("--random-seed={seed}"));
-            }
+            (Some("javascript"), Some(seed)) => program.add_runtime_option(node_option(seed)),
             _ => {}
         }
         Ok(())
+    }
+
+    /// A shell line may start a program in any language. Its stand-ins pass the options on.
+    pub(super) fn seed_shell(
+        &self,
+        shell: &mut Program,
+        seed: u32,
+        has_java: bool,
+    ) -> Result<(), Failure> {
+        shell.extend_variable("JUDGE_SEED", &seed.to_string());
+        shell.extend_variable("JUDGE_NODE_SEED", &node_option(seed));
+        if has_java {
+            let option = self.java_option(shell, seed)?;
+            shell.extend_variable("JUDGE_JAVA_SEED", &option);
+        }
+        self.add_python_hook(shell)?;
+        self.preload_if_possible(shell)
+    }
+
+    fn add_python_hook(&self, program: &mut Program) -> Result<(), Failure> {
+        let (name, text) = PYTHON_HOOK;
+        let write = |folder: &Path| Ok(create(&folder.join(name))?.write_all(text.as_ref())?);
+        let hook = self.console_files(text, &[], write)?;
+        program.extend_variable("PYTHONPATH", &hook.files().to_string_lossy());
+        program.give(&self.sandbox, hook);
+        Ok(())
+    }
+
+    fn java_option(&self, program: &mut Program, seed: u32) -> Result<String, Failure> {
+        let agent = self.agent()?;
+        let option = format!("-javaagent:{}={seed}", agent.files().join(AGENT).display());
+        program.give(&self.sandbox, agent);
+        Ok(option)
+    }
+
+    /// For a program that may be written in any language, and so does not need a C compiler.
+    fn preload_if_possible(&self, program: &mut Program) -> Result<(), Failure> {
+        match sandbox::SEES_WAITING && self.c_compiler().is_ok() {
+            true => self.preload(program, CONSOLE_LIBRARY),
+            false => Ok(()),
+        }
     }
 
     fn c_compiler(&self) -> Result<Tool, Failure> {
         self.toolchains.find("gcc").or_else(|_| self.toolchains.find("cc"))
     }
 
-    fn preload(&self, program: &mut Program) -> Result<(), Failure> {
-        let (tools, (name, text)) = ([self.c_compiler()?], LIBRARY_SOURCE);
+    fn preload(&self, program: &mut Program, (name, text): (&str, &str)) -> Result<(), Failure> {
+        let (tools, file) =
+            ([self.c_compiler()?], format!("libjudge-{}.so", name.trim_end_matches(".c")));
         let library = self.console_files(text, &tools, |folder| {
-            let arguments = ["-shared", "-fPIC", "-o", LIBRARY, name, "-ldl"];
+            let arguments = ["-O1", "-shared", "-fPIC", "-o", &file, name, "-ldl"];
             let slot = self.run_step(&tools[0], &arguments, (name, text.as_ref()))?;
-            Ok(copy_product(&slot, LIBRARY, &mut create(&folder.join(LIBRARY))?)?)
+            Ok(copy_product(&slot, &file, &mut create(&folder.join(&file))?)?)
         })?;
         // A full path in `LD_PRELOAD` could not hold a space.
         program.extend_variable("LD_LIBRARY_PATH", &library.files().to_string_lossy());
-        program.extend_variable("LD_PRELOAD", LIBRARY);
+        program.extend_variable("LD_PRELOAD", &file);
         program.extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
         program.give(&self.sandbox, library);
         Ok(())
@@ -147,6 +197,25 @@ impl Builder {
         }
         Ok(slot)
     }
+}
+
+fn node_option(seed: u32) -> String {
+    // V8 takes 0 for no seed.
+    format!("--random-seed={}", if seed == 0 { i32::MIN } else { seed.cast_signed() })
+}
+
+fn has_engine(program: &Program) -> bool {
+    let names = |it: &SourceFile| {
+        ENGINES.split(' ').any(|name| memmem::find(&it.bytes, name.as_bytes()).is_some())
+    };
+    program.own_sources.iter().any(names)
+}
+
+/// By the names of what it is linked with, which come first in it. A sanitizer has a heap of its own.
+fn uses_glibcs_heap(program: &Program) -> bool {
+    let start = start_of(program.executable(), LINKED_NAMES_WITHIN).unwrap_or_default();
+    let has = |name: &str| memmem::find(&start, name.as_bytes()).is_some();
+    has("GLIBC_") && !has("san.so")
 }
 
 fn copy_product(slot: &Slot, name: &str, out: &mut dyn Write) -> io::Result<()> {

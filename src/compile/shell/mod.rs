@@ -1,6 +1,6 @@
 //! The shell that runs a problem's `run` lines.
 //!
-//! A folder of stand-ins comes first on its `PATH`. They pass over what installs, guard Python's
+//! A folder of stand-ins comes first on its `PATH`. They pass over what installs, give the seed, guard Python's
 //! test runners, and leave a note when a line calls a program that this machine lacks, since the
 //! line itself may hide that, as `prog | grep -q x || echo OK` does.
 
@@ -23,6 +23,7 @@ const GUARD: &str = include_str!("guard.py");
 const PYTHON_NAMES: [&str; 5] = ["python", "python3", "pytest", "pytest-3", "py.test"];
 const INSTALLERS: [&str; 10] =
     ["sudo", "pip", "pip3", "apt", "apt-get", "conda", "npm", "yarn", "curl", "wget"];
+const SEEDED_BY_OPTION: [&str; 2] = ["java", "node"];
 const NODE_LIBRARIES: &str = "node_modules";
 
 pub struct Shell {
@@ -54,6 +55,12 @@ fn command_names(package: &Package) -> BTreeSet<String> {
     commands.map(|mut words| words.swap_remove(0)).filter(is_plain).collect()
 }
 
+/// Changes with any file of the `node_modules` that the problem's lines or unit tests find.
+pub fn node_libraries_stamp(package: &Package) -> blake3::Hash {
+    let of_lines = || package.shell_lines().next().map(|_| package.root.join(NODE_LIBRARIES));
+    super::program::stamp_trees(&package.node_libraries().or_else(of_lines))
+}
+
 impl Builder {
     /// `None` if the problem has no lines.
     pub fn shell(&self, package: &Package) -> Result<Option<Shell>, Failure> {
@@ -61,7 +68,7 @@ impl Builder {
             return Ok(None);
         }
         let (bash, python) = (self.toolchains.find("bash")?, &self.config.languages["python"]);
-        let mut names = command_names(package);
+        let (mut names, seed) = (command_names(package), package.running.seed);
         names.extend(PYTHON_NAMES.into_iter().chain(INSTALLERS).map(str::to_owned));
         let (mut tools, mut lacking, mut stand_ins) =
             (Vec::new(), BTreeSet::new(), BTreeMap::new());
@@ -69,7 +76,8 @@ impl Builder {
             let is_python = PYTHON_NAMES.contains(&&*name);
             let real = python.run.0.first().filter(|_| is_python).unwrap_or(&name);
             let tool = self.toolchains.find(real).ok();
-            if is_python || tool.is_none() || INSTALLERS.contains(&&*name) {
+            let is_seeded = seed.is_some() && SEEDED_BY_OPTION.contains(&&*name);
+            if is_python || is_seeded || tool.is_none() || INSTALLERS.contains(&&*name) {
                 let path = tool.iter().map(|it| it.path.to_string_lossy()).collect::<String>();
                 let path = shlex::try_quote(&path).unwrap_or_default().into_owned();
                 stand_ins.insert(name.clone(), STAND_IN.replace("@REAL@", &path));
@@ -102,6 +110,10 @@ impl Builder {
         let mut program =
             Program::new(&self.sandbox, words, &env, &tools, &Vec::from_iter(readable));
         program.aid = Some(lease);
+        if let Some(seed) = seed {
+            let has_java = stand_ins.contains_key("java") && !lacking.contains("java");
+            self.seed_shell(&mut program, seed, has_java)?;
+        }
         Ok(Some(Shell { program, lacking, libraries: libraries.map(|it| (NODE_LIBRARIES, it)) }))
     }
 }

@@ -19,6 +19,8 @@ if [ -z "$real" ]; then
   exit 127
 fi
 case "$name $1 $2" in
+  "java "*) exec "$real" ${JUDGE_JAVA_SEED:+"$JUDGE_JAVA_SEED"} "$@" ;;
+  "node "*) exec "$real" ${JUDGE_NODE_SEED:+"$JUDGE_NODE_SEED"} "$@" ;;
   pytest* | "py.test "*) exec "$real" "${0%/*}/guard.py" -m pytest "$@" ;;
   python*" -m pytest" | python*" -m unittest") exec "$real" "${0%/*}/guard.py" "$@" ;;
   python*)

@@ -4,7 +4,7 @@
 use std::io;
 
 use crate::base::fingerprint::{Fingerprint, Subject};
-use crate::compile::BuildFor;
+use crate::compile::{BuildFor, shell};
 use crate::engine::{Case, Engine, Job, Ready, Task};
 use crate::problem::{Origin, Source, Test};
 
@@ -34,6 +34,7 @@ impl Fingerprints {
         task.add_hash(shared_files);
         let unit_tests = &problem.package().unit_tests;
         host.add(&engine.builder.framework_stamps(unit_tests));
+        host.add_hash(shell::node_libraries_stamp(problem.package()));
         // A shell that cannot be set up is a judge error, which is never kept.
         if let Ok(Some(shell)) = engine.builder.shell(problem.package()) {
             host.add_hash(shell.program.identity()?);
