@@ -27,6 +27,9 @@ pub struct Attempt {
     /// The time as it was written, where it has no single reading.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unread_time: Option<String>,
+    /// The LMS marks late files one by one, and marked none of these.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_no_late_mark: bool,
     /// One that could not have counted is not.
     pub is_judged: bool,
     pub score: Option<f64>,

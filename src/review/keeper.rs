@@ -220,7 +220,13 @@ fn waiting_choices(book: &Gradebook) -> BTreeSet<String> {
         waiting.map(|it| {
             format!(
                 "{:?}",
-                (&row.student.id, &it.result.problem, it.decided.file, row.decided.file)
+                (
+                    &row.student.id,
+                    &it.result.problem,
+                    it.decided.file,
+                    row.decided.file,
+                    it.lateness
+                )
             )
         })
     });

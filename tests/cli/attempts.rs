@@ -1,6 +1,6 @@
 //! Which of a student's attempts counts: in a download, and in a folder of git clones.
 
-use crate::classes::{ADD, ONLY_ADD, SUB, class, grade, students, with_roster};
+use crate::classes::{ADD, ONLY_ADD, SUB, USES_UTIL, class, grade, students, with_roster};
 use crate::common::{Outcome, Workspace};
 
 const RULES: &str = "due = 2026-03-09T23:59:00Z\n[late]\npercent_per_day = 10\n";
@@ -78,6 +78,38 @@ fn one_attempt_counts_for_all_problems_unless_each_has_its_own() {
         class(&[("s1_add_2026-03-09-10-00-00.sh", ADD), ("s1_sub_2026-03-12-10-00-00.sh", SUB)]);
     let pattern = ["--pattern", "{student}_{problem}_{attempt}"];
     assert_eq!(totals(&grade(under("last", &files), &pattern)), "170");
+}
+
+#[test]
+fn iliass_numbered_copies_are_attempts() {
+    let files = class(&[
+        ("Lab/Abgaben/One_A_s1_301/add.sh", ADD),
+        ("Lab/Abgaben/One_A_s1_301/add_(2).sh", HALF),
+        ("Lab/Abgaben/Two_B_s2_302/add.sh", USES_UTIL),
+        ("Lab/Abgaben/Two_B_s2_302/util.sh", HALF),
+        ("Lab/Abgaben/Two_B_s2_302/Verspaetete Abgabe - util_(2).sh", ADD),
+    ]);
+    for (rule, expected) in [("last", "50 90"), ("best", "100 90"), ("on-time", "50 50")] {
+        let rules = format!("attempt = '{rule}'\n{RULES}most_percent = 10");
+        assert_eq!(
+            totals(&grade(files.write("assignment.toml", rules), ONLY_ADD)),
+            expected,
+            "{rule}"
+        );
+    }
+}
+
+#[test]
+fn shards_choose_the_attempts_that_one_machine_does() {
+    let files = resubmissions();
+    files.write("decisions.csv", "student,due\ns3,2026-03-12 12:00");
+    for (rule, expected) in [("best", "100 100 100 80"), ("on-time", "100 0 100 80")] {
+        for (shard, out) in [("1/2", "first"), ("2/2", "second")] {
+            let command = [&["grade", "class", "--shard", shard, "--out", out], DATED].concat();
+            under(rule, &files).judge(&command).exits(0);
+        }
+        assert_eq!(totals(&files.json(&["report", "first", "second", "--out", "all"])), expected);
+    }
 }
 
 fn git(files: &Workspace, student: &str, time: &str, arguments: &[&str]) {

@@ -50,7 +50,10 @@ impl Deadline<'_> {
     }
 
     pub fn of(self, attempt: &Attempt) -> Lateness {
-        self.of_written(attempt.handed_in, attempt.unread_time.as_deref())
+        match (attempt.handed_in, attempt.unread_time.as_deref()) {
+            (None, None) if attempt.has_no_late_mark && self.student.late => Lateness::OnTime,
+            (time, written) => self.of_written(time, written),
+        }
     }
 
     pub fn of_time(self, time: Moment) -> Lateness {

@@ -1,6 +1,6 @@
 //! The attempts that files' names tell of. Until the rules choose, the newest counts.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use super::{Bundle, Item};
@@ -8,7 +8,7 @@ use crate::class::moment;
 use crate::record::{self, Moment};
 
 pub const NEWEST_WAS_USED: &str = "the newest of several attempts was used";
-const IS_EARLIER: &str = "is from an earlier attempt";
+pub const IS_EARLIER: &str = "is from an earlier attempt";
 
 /// Later attempts sort last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +16,11 @@ pub enum Attempt {
     Number(u64),
     Day(jiff::civil::Date),
     At(Moment),
+    /// One file's upload. The files that it does not replace still count.
+    Upload {
+        is_late: bool,
+        copy: u32,
+    },
 }
 
 impl Attempt {
@@ -36,6 +41,7 @@ impl Attempt {
             name: format!("attempt {self}"),
             handed_in: if let Self::At(time) = self { Some(time) } else { None },
             unread_time: matches!(self, Self::Day(_)).then(|| self.to_string()),
+            has_no_late_mark: matches!(self, Self::Upload { is_late: false, .. }),
             ..record::Attempt::default()
         }
     }
@@ -43,6 +49,21 @@ impl Attempt {
 
 pub fn is_earlier(item: &Item) -> bool {
     item.obstacle.as_deref() == Some(IS_EARLIER)
+}
+
+/// The files that `attempt` consists of.
+pub fn files_of<'a>(attempt: Attempt, items: &[&'a Item]) -> Vec<&'a Item> {
+    if !matches!(attempt, Attempt::Upload { .. }) {
+        return items.iter().copied().filter(|it| it.attempt == Some(attempt)).collect();
+    }
+    let mut newest = BTreeMap::new();
+    for &item in items.iter().filter(|it| it.attempt <= Some(attempt)) {
+        // Each member of a team has a folder.
+        let key = (item.shown.rsplit_once('/').map(|it| it.0), &item.name);
+        let own: &mut &Item = newest.entry(key).or_insert(item);
+        *own = if item.attempt > own.attempt { item } else { own };
+    }
+    newest.into_values().collect()
 }
 
 /// As it would be if its attempt were the newest.
@@ -61,6 +82,9 @@ impl fmt::Display for Attempt {
             Self::Day(day) => day.fmt(f),
             Self::At(Moment::Local(time)) => time.strftime("%F %T").fmt(f),
             Self::At(time) => time.fmt(f),
+            Self::Upload { is_late, copy } => {
+                write!(f, "{copy}{}", if *is_late { " (late)" } else { "" })
+            }
         }
     }
 }
@@ -76,6 +100,7 @@ pub fn keep_newest(bundle: &mut Bundle) {
     let student = &mut bundle.owner.student;
     for item in &mut bundle.items {
         match newest[&item.problem] {
+            Some(Attempt::Upload { .. }) => {}
             Some(newest) if item.attempt != Some(newest) => {
                 let note = format!("{NEWEST_WAS_USED}: {newest}");
                 if !student.notes.contains(&note) {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 
+use super::attempts::Attempt;
 use super::names::Names;
 use super::{Item, kind, listing, select};
 use crate::base::paths;
@@ -47,7 +48,10 @@ pub fn files(
         });
     };
     ensure!(found.obstacle.is_none() || found.is_set_aside, "{}", found.complaint());
-    let beside = own.iter().filter(|it| it.attempt == found.attempt && it.shown != found.shown);
+    let is_beside = |it: &Item| {
+        it.attempt == found.attempt || matches!(it.attempt, Some(Attempt::Upload { .. }))
+    };
+    let beside = own.iter().filter(|it| is_beside(it) && it.shown != found.shown);
     let (aside, current): (Vec<_>, Vec<_>) = beside.partition(|it| it.is_set_aside);
     with_parts(&found, chosen, current.into_iter().chain(aside), names)
 }

@@ -120,8 +120,7 @@ impl Offerer<'_> {
             return Vec::new();
         }
         let sources = all.into_iter().map(|attempt| {
-            let own: Vec<_> =
-                items.iter().copied().filter(|it| it.attempt == Some(attempt)).collect();
+            let own = attempts::files_of(attempt, items);
             let files = move |_: &Path| Ok(own.iter().map(|it| attempts::restored(it)).collect());
             Source(attempt.to_record(), Box::new(files))
         });

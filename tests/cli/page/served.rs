@@ -56,3 +56,21 @@ fn an_entry_outlasts_the_server_and_a_clash_with_another_marker_is_settled() {
     eventually("it is settled", || totals(&files)[1] == 70.0);
     assert!(!files.read("out/marks/lee.csv").contains(",70,"));
 }
+
+#[test]
+#[ignore = "needs chromium"]
+fn an_extension_is_typed_beside_the_days_late() {
+    let files = graded_class();
+    files.write("assignment.toml", "due = 2026-03-09T23:59:00\n[late]\npercent_per_day = 10\n");
+    let rows = (1..=9).map(|nth| format!("s{nth},2026-03-11 10:00\n"));
+    files.write("roster.csv", format!("id,Submitted at\n{}", String::from_iter(rows)));
+    files.judge(super::GRADE).exits(0);
+    let server = Server::start(&files, "out", "kim");
+    let mut page = Browser::open(&files, &format!("{}#view=result&student=s1", server.address));
+    page.shows("#grade", &["80 / 100"]).click("#marking summary", "Whole assignment");
+    page.fill("#mark-whole-due", "2026-02-30 9:00").says("#marking", "Write a date and a time");
+    page.fill("#mark-whole-due", "2026-03-11 9:00")
+        .press("Escape")
+        .comes_to_say("#grade", "90 / 100");
+    assert_eq!(totals(&files)[0], 90.0);
+}

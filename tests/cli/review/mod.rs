@@ -108,6 +108,23 @@ fn an_entry_reaches_its_markers_file_and_every_report() {
 }
 
 #[test]
+fn an_extension_brings_in_the_attempt_that_is_now_on_time() {
+    let files =
+        class(&[("s1_2026-03-09-10-00/add.sh", "echo 3"), ("s1_2026-03-11-10-00/add.sh", ADD)]);
+    files.write("assignment.toml", "attempt = 'on-time'\ndue = 2026-03-09T23:59:00");
+    grade(&files, &["-p", "problems/add", "--pattern", "{student}_{attempt}"]).exits(0);
+    let server = Server::start(&files, "graded", "kim");
+    let comes_to = |total: f64| {
+        eventually("it is judged", || server.summary()["students"][0]["total"] == total);
+    };
+    comes_to(50.0);
+    server.save(json!({"id": "m1", "student": "s1", "due": "2026-03-12T12:00:00"}));
+    comes_to(100.0);
+    server.save(json!({"id": "m2", "replaces": "m1", "student": "s1"}));
+    comes_to(50.0);
+}
+
+#[test]
 fn it_answers_only_its_own_page_and_serves_only_tests() {
     let files = class(&[("s1/add.sh", ADD)]);
     let long = format!("1 2\n{}", "unread\n".repeat(5000));

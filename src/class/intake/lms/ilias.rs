@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::super::Item;
+use super::super::attempts::{Attempt, IS_EARLIER};
 use super::super::names::{self, is_number};
 use super::{Filed, Folder};
 use crate::class::owner::Owner;
@@ -62,8 +63,9 @@ pub fn read(folder: &Folder) -> Option<Vec<Filed>> {
         let (highest, copies) = newest[&(place.person, name.clone())];
         let mut own = item.named(name);
         owner.student.late = is_late;
+        own.attempt = own.is_file().then_some(Attempt::Upload { is_late, copy });
         if copy < highest {
-            own.set_aside("was handed in again later");
+            own.set_aside(IS_EARLIER);
         } else if copies > 1 {
             own.notes.push(format!("{} is the newest of {copies} files of that name", place.file));
         }

@@ -80,11 +80,20 @@ function staleMarks(student, subject) {
   return tied.filter((old) => !current.some((it) => it.field === old.field && it.value === old.value));
 }
 
+/** @type {(typed: string) => {cell: string, fault?: string}} The cell is as the judge writes a time. */
+function readDue(typed) {
+  const parts = /^(\d{4}-\d\d-\d\d)(?:T|\s+)(\d\d?:\d\d)(:\d\d)?\s*(Z|[+-](?:0\d|1[0-4]):[0-5]\d)?$/.exec(typed.normalize("NFKC").trim()) ?? [];
+  const clock = `${parts[1]}T${parts[2]?.padStart(5, "0")}${parts[3] ?? ":00"}`;
+  const isTime = /^2[01]/.test(clock) && new Date(`${clock}Z`).toJSON()?.startsWith(clock);
+  return isTime ? { cell: clock + (parts[4] ?? "") } : { cell: typed, fault: "Write a date and a time, such as 2026-03-12 23:59." };
+}
+
 /**
  * The cell that a typed text becomes, or what is wrong with it.
  * @type {(field: Field, typed: string) => {cell: string, fault?: string}}
  */
 function readTyped(field, typed) {
+  if (field === "due" && typed.trim()) return readDue(typed);
   if (!NUMBER_FIELDS.includes(field) || !typed.trim()) return { cell: typed.replace(/[\0\p{Cs}]/gu, "").trim().normalize() };
   const plain = typed.normalize("NFKC").trim().replace(/^[−–-]\s*/, "-");
   const number = /^[+-]?(\d+[.,]?\d*|[.,]\d+)$/.test(plain) ? Number(plain.replace(",", ".")) : NaN;

@@ -19,6 +19,7 @@ function worthOf(student, subject) {
 function caution(student, subject, field) {
   const worth = worthOf(student, subject);
   if (field === "score" && worth > 0 && (numberOf(student, subject, field) ?? 0) > worth) return `This is over the maximum, ${decimal(worth)}.`;
+  if (field === "due" && entriesOf(student, subject).some((it) => it.field === "due")) return "The grade follows when you leave this field and the judge has read it.";
   const isPoints = (field === "score" || field === "adjust") && valueOf(student, subject, field);
   if (isPoints && subject !== WHOLE && valueOf(student, WHOLE, "score")) return "This does not count while the total is set.";
   const hasNothingToAdjust = field === "adjust" && isPoints && subject < report.problems.length && gradeAt(positionOf(student, subject)) === null && clashesOf(student, subject).length === 0;
@@ -77,6 +78,7 @@ function markingCard(position, drawGrades) {
       markingField(student, WHOLE, "score", `Total${outOf(report.students[student].best)}`, "", changed),
       markingField(student, WHOLE, "adjust", "Adjustment", "±0", changed),
       markingField(student, WHOLE, "days_late", "Days late", "", changed),
+      markingField(student, WHOLE, "due", "Extension until", "YYYY-MM-DD HH:MM", changed),
       markingField(student, WHOLE, "comment", "Comment on the whole assignment", "", changed),
     ),
   ];
