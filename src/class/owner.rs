@@ -14,6 +14,8 @@ pub struct Owner {
     pub members: Vec<String>,
     /// The team may have members that the download does not name.
     pub has_unnamed_members: bool,
+    /// Its number is surely that of a Moodle participant, and not a group's.
+    pub is_participant: bool,
 }
 
 impl Owner {
@@ -50,6 +52,7 @@ impl Owner {
         own.team = own.team.take().or(new.team);
         own.moodle_folder = own.moodle_folder.take().or(new.moodle_folder);
         own.notes.extend(new.notes);
+        self.is_participant |= other.is_participant;
         self.has_unnamed_members |= other.has_unnamed_members;
         for member in other.members {
             if !self.members.contains(&member) {

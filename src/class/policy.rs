@@ -153,7 +153,7 @@ impl LoadedPolicy {
         for path in files.all_decisions() {
             let (sheet, text) = read_decisions(path, encoding()?)?;
             loaded.policy.sheets.push(sheet);
-            loaded.snapshots.push(Snapshot { name: path.into(), text, superseded: Vec::new() });
+            loaded.snapshots.push(Snapshot { name: path.into(), text, superseded: None });
         }
         Ok(Self { files, ..loaded })
     }
@@ -205,7 +205,7 @@ impl LoadedPolicy {
         let is_kept = search.named.decisions.is_none() && search.last_lab.is_none();
         let mut recalled = Vec::new();
         for results in search.results.iter().filter(|_| is_kept) {
-            recalled.extend(vanished::recall(results, &self.policy.sheets));
+            recalled.extend(vanished::recall(results, &self.snapshots));
         }
         for (snapshot, mut sheet) in recalled {
             if self.snapshots.iter().any(|it| it.text == snapshot.text) {
@@ -277,6 +277,7 @@ impl LoadedPolicy {
             (remarks.warn)(&format!("the next lab cannot be told from this one: {cause}"));
         }
         self.marks.iter().try_for_each(|path| marks::adopt(path, results))?;
+        vanished::keep_deleted(results, &self.snapshots, remarks)?;
         vanished::remember(results, &self.snapshots)
     }
 

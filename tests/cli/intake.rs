@@ -77,6 +77,25 @@ fn a_lone_student_is_no_wrapper() {
 }
 
 #[test]
+fn the_parts_of_one_program_are_not_students() {
+    let main = "#include <stdio.h>\nint get(void); int plus(int, int);\n\
+                int main(void) { int a = get(); printf(\"%d\", plus(a, get())); }";
+    let files = class(&[
+        ("s1/lab.c", main),
+        (
+            "s1/reader.c",
+            "#include <stdio.h>\nint get(void) { int n; scanf(\"%d\", &n); return n; }",
+        ),
+        ("s1/sums/plus.c", "int plus(int a, int b) { return a + b; }"),
+    ]);
+    assert_eq!(grid(&grade(&files, ONLY_ADD)), ["s1 100"]);
+    let alone = files.json(&["grade", "class/s1", "-p", "problems/add", "--out", "alone"]);
+    assert_eq!(grid(&alone), ["s1 100"]);
+    let wrapped = class(&[("lab/s1.c", SUM_C), ("lab/s2.c", "")]);
+    assert_eq!(grid(&grade(&wrapped, ONLY_ADD)).len(), 2);
+}
+
+#[test]
 fn a_pattern_names_students_and_problems() {
     let files = class(&[
         ("a_1_add.sh", ADD),

@@ -63,7 +63,7 @@ impl<'a> Doubts<'a> {
             return Some((Status::OnHold, message));
         }
         if self.has_unknown_teams && standing.progress != Progress::Nothing {
-            let message = "some work is a team's, and the download does not say who is in it. Give \
+            let message = "some work may be a team's, and the download does not say who is in it. Give \
                            the roster a Group column with each student's team, or give a score in \
                            decisions.csv";
             return Some((Status::OnHold, message.to_owned()));

@@ -73,20 +73,21 @@ pub fn join(download: &Download, roster: Option<&Roster>) -> anyhow::Result<Enro
     };
     doubts::suspect_strays(download.strays, &mut enrolment.students);
     note_lookalikes(&mut enrolment.students);
-    if roster.is_none_or(|it| it.lms != Some(Lms::Moodle)) {
-        withhold_team_pages(&mut enrolment);
+    if roster.is_none_or(|it| it.lms != Some(Lms::Moodle))
+        && !download.owners.iter().any(|it| it.is_participant)
+    {
+        withhold_pages(&mut enrolment);
     }
     Ok(enrolment)
 }
 
-/// Only Moodle's worksheet tells whether a team's number is also that of a participant, to whom
-/// Moodle could give the team's feedback.
-fn withhold_team_pages(enrolment: &mut Enrolment) {
+/// A team may have any name, so only Moodle's worksheet tells its folder from a student's. Some
+/// versions of Moodle would give the team's feedback to the participant who has its number.
+fn withhold_pages(enrolment: &mut Enrolment) {
     let students = enrolment.students.iter_mut().map(|it| &mut it.student);
-    let in_teams = students.filter(|it| it.team.is_some() || names::looks_like_team(&it.name));
-    if in_teams.filter_map(|student| student.moodle_folder.take()).count() > 0 {
-        let message = "feedback.zip has no pages for teams, since Moodle could give one to another \
-                       student. Pass the grading worksheet as --roster";
+    if students.filter_map(|student| student.moodle_folder.take()).count() > 0 {
+        let message = "to get feedback.zip, pass Moodle's grading worksheet as --roster. Only that \
+                       shows that no page would reach another student";
         enrolment.attention.push(Attention::new(Concern::PagesWithheld, message));
     }
 }

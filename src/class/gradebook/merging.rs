@@ -31,8 +31,8 @@ pub(super) fn notices(rows: &[Row], rubric: &Rubric, strays: &[String]) -> Vec<A
             if let Some(part) = decided.parts.iter().find(|it| it.row.has_vanished) {
                 let file = part.row.sheet.display();
                 let message = format!(
-                    "this decision is no longer in {file}, but still counts. To withdraw it, pass \
-                     --decisions {file}, or take it back in the report"
+                    "another file has taken the place of {file}, but this decision still counts. To \
+                     withdraw it, pass --decisions {file}, or take it back in the report"
                 );
                 add(Concern::PolicyDoubt, message);
             }

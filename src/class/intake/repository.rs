@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Item, Request, names};
-use crate::compile::sources::member::is_among;
+use crate::compile::sources::member::{FolderFile, is_among};
+use crate::compile::sources::selection;
 
 const USUAL_NAMES: &str = "main setup src test tests lib libs include app docs doc data bin build out \
     target gradle scripts utils examples resources";
+/// More sources than this are not read to see whether they are one program.
+const MOST_PARTS: usize = 100;
 
 /// `is_in_class` is set for a folder in the class, where `.git` is proof enough. A teacher may keep
 /// the class itself under git.
@@ -15,7 +18,30 @@ pub fn is_one_project(items: &[Item], request: &Request, is_in_class: bool) -> b
     let has_git = items.iter().any(|it| it.top().0 == ".git");
     let is_asked_for = is_asked_for(items, request);
     let is_marked = if is_in_class { has_git || is_asked_for } else { has_git && is_asked_for };
-    is_marked && !holds_students_folders(items, request)
+    is_marked && !holds_students_folders(items, request) || is_one_program(items, request)
+}
+
+/// Whether just one source starts a program, and most of what lies at the top is a part of that.
+fn is_one_program(items: &[Item], request: &Request) -> bool {
+    let readable = items.iter().filter(|it| !it.is_ignored && it.obstacle.is_none());
+    let files = readable.map(|it| FolderFile::new(it.name.as_ref(), &it.path, request.config));
+    let mut files: Vec<_> = files.filter(|it| it.family.is_some()).collect();
+    files.retain(|it| !it.is_named_as_tryout(|_| false) && !it.is_scaffolding(|_| false));
+    let top = |file: &FolderFile| file.name.iter().next().unwrap_or_default().to_owned();
+    // A student's folder in a class could use a file that only another student has.
+    let is_outside_students =
+        |it: &FolderFile| it.name == top(it) || is_among(USUAL_NAMES, &top(it).to_string_lossy());
+    if files.len() > MOST_PARTS || !files.iter().any(is_outside_students) {
+        return false;
+    }
+    selection::survey(&mut Vec::from_iter(&mut files), request.config);
+    let starts = Vec::from_iter((0..files.len()).filter(|&it| files[it].starts));
+    if !matches!(starts[..], [main] if is_outside_students(&files[main])) {
+        return false;
+    }
+    let parts = selection::parts(&starts, &Vec::from_iter(&files), &[]);
+    let used = BTreeSet::from_iter(parts.iter().map(|&it| top(&files[it]))).len();
+    used > 1 && used * 2 > BTreeSet::from_iter(files.iter().map(top)).len()
 }
 
 /// Whether it is laid out as Maven's projects are, or the unit tests import much of what is at its

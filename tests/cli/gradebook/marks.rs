@@ -54,7 +54,7 @@ fn several_files_of_decisions_count_and_are_remembered() {
 }
 
 #[test]
-fn a_decision_that_vanishes_stands_until_the_file_is_named() {
+fn the_decisions_of_a_file_that_another_replaces_stand_until_that_is_named() {
     let files = graded();
     for row in ["s1,add,80", "s2,add,50", "s2,add,60"] {
         redraw(files.write("decisions.csv", format!("student,problem,score\n{row}\n")), &[])
@@ -62,12 +62,29 @@ fn a_decision_that_vanishes_stands_until_the_file_is_named() {
     }
     let outcome = grade(&files, &[]);
     assert_eq!(grades(&outcome), ["s1 80 0 = 80", "s2 60 100 = 160"]);
-    assert!(
-        attention(&outcome, "policy_doubt")[0].starts_with("s1: this decision is no longer in")
-    );
+    assert!(attention(&outcome, "policy_doubt")[0].starts_with("s1: another file has taken"));
     for flags in [&["--decisions", "decisions.csv"][..], &[]] {
         assert_eq!(grades(&redraw(&files, flags)), ["s1 100 0 = 100", "s2 60 100 = 160"]);
     }
+}
+
+#[test]
+fn a_deleted_row_no_longer_counts_and_nothing_is_lost() {
+    let files = graded();
+    let with =
+        |rows| redraw(files.write("decisions.csv", format!("student,problem,score\n{rows}")), &[]);
+    with("s1,add,80\ns2,add,50\n").exits(0);
+    fs::remove_file(files.path("decisions.csv")).unwrap();
+    redraw(&files, &[]).exits(2).says("not there now");
+    let outcome = with("s2,add,50\ns2,sub,7\n");
+    assert_eq!(
+        grades(outcome.says("about s1 no longer counts")),
+        ["s1 100 0 = 100", "s2 50 7 = 57"]
+    );
+    let copy = fs::read_dir(files.path("graded/kept")).unwrap().next().unwrap().unwrap().path();
+    assert!(files.read(copy).contains("s1,add,80"));
+    assert_eq!(grades(&with("")), ["s1 100 0 = 100", "s2 0 100 = 100"]);
+    assert!(!redraw(&files, &[]).stderr.contains("no longer counts"));
 }
 
 #[test]

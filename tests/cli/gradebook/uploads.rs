@@ -82,9 +82,25 @@ fn a_teams_page_is_left_out_where_its_number_is_a_participants() {
     let pages = Vec::from_iter(unzipped(&files, "out/feedback.zip").into_keys());
     assert_eq!(pages, ["B_58_assignsubmission_file_/feedback.html"]);
 
-    let files = class(&[("Team A_12_assignsubmission_file/add.sh", ADD)]);
-    assert_eq!(attention(&grade(&files, ONLY_ADD), "pages_withheld").len(), 1);
-    assert!(!files.path("graded/feedback.zip").exists());
+    let zipped = |folder: &str| {
+        let files = class(&[(&format!("{folder}/add.sh"), ADD)]);
+        let notices = attention(&grade(&files, ONLY_ADD), "pages_withheld").len();
+        (files.path("graded/feedback.zip").exists(), notices)
+    };
+    assert_eq!(zipped("Grace Hopper_12_assignsubmission_file"), (false, 1));
+    // Neither a version before 4.1 nor blind marking puts a group's number beside these.
+    assert_eq!(zipped("Grace Hopper_12_assignsubmission_file_"), (true, 0));
+    assert_eq!(zipped("Participant_12_assignsubmission_file"), (true, 0));
+}
+
+#[test]
+fn a_lone_canvas_hand_in_may_be_that_of_a_team_named_like_its_sender() {
+    let files = class(&[("kimmin_1_901_add.sh", ADD)]);
+    let rows = |a, b| format!("Points Possible,,,,10\n\"Kim, Min\",1,a,S,{a}\nBb,2,b,S,{b}\n");
+    let roster = format!("{CANVAS_HEADER}\n{}", rows("", ""));
+    assert_eq!(grid(&with_roster(&files, roster, ONLY_ADD)), ["1 100", "2 on_hold"]);
+    let roster = format!("{CANVAS_HEADER},Group\n{}", rows(",Kim Min", ",Kim Min"));
+    assert_eq!(grid(&with_roster(&files, roster, ONLY_ADD)), ["1 100", "2 100"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@
 use super::super::names::is_number;
 use super::{Filed, Folder, renamed};
 use crate::class::owner::Owner;
+use crate::class::roster::is_participant_word;
 
 const MARK: &str = "_assignsubmission_";
 
@@ -28,6 +29,9 @@ fn label(name: &str) -> Option<(Owner, &str)> {
         Some((label, id)) if is_number(id) => {
             let mut owner = Owner::labelled(id, label);
             owner.student.moodle_folder = Some(format!("{prefix}{MARK}file_"));
+            // Groups' numbers came with 4.1, which also dropped the `_` from the end of a folder's name.
+            owner.is_participant =
+                rest.ends_with('_') && file.is_empty() || is_participant_word(label);
             owner
         }
         // The team of those who are in no group has no number.
