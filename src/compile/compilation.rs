@@ -242,9 +242,13 @@ impl Compilation {
         };
         let names: Vec<_> = self.sources.compiled().map(|file| as_argument(&file.name)).collect();
         let crates = cargo::crates(builder, self)?;
+        let (usual, stated) = (compiler_limits(builder), self.extras.limits);
+        let (time, memory) =
+            (stated.time.unwrap_or(usual.cpu), stated.memory.unwrap_or(usual.memory));
+        let limits = Limits { cpu: time, wall: time, memory, ..usual };
         let run = |header: Option<&Addition>| {
             let additions = Vec::from_iter(crates.iter().chain(header));
-            self.run_compiler(builder, &command, &self.sources.files, &names, &additions)
+            self.run_within(limits, builder, &command, &self.sources.files, &names, &additions)
         };
         let (mut slot, mut facts) = run(header.as_ref())?;
         // A complaint would name the header as the place where the others were included.
@@ -258,6 +262,15 @@ impl Compilation {
         match (facts.passed, facts.ending) {
             (None, Ending::Exited(0)) => Ok(Ok((slot, facts.stderr))),
             (None, Ending::Exited(status)) => Ok(Err(complaint(&facts, status))),
+            (Some(Limit::Cpu | Limit::Wall), _) if stated.time.is_some() => {
+                Err(Failure::submission(format!(
+                    "the compiler timed out: this problem gives it {}",
+                    show_time(time)
+                )))
+            }
+            (Some(Limit::Memory), _) if stated.memory.is_some() => Err(Failure::submission(
+                format!("the compiler went over the {memory} of memory that this problem gives it"),
+            )),
             _ => Err(stopped(builder, &facts)),
         }
     }
@@ -265,6 +278,18 @@ impl Compilation {
     /// Runs the compile command on `files`, with `arguments` for `{sources}`.
     pub fn run_compiler<'a>(
         &self,
+        builder: &'a Builder,
+        command: &Words,
+        files: &[SourceFile],
+        arguments: &[OsString],
+        additions: &[&Addition],
+    ) -> Result<(Slot<'a>, Facts), Failure> {
+        self.run_within(compiler_limits(builder), builder, command, files, arguments, additions)
+    }
+
+    fn run_within<'a>(
+        &self,
+        limits: Limits,
         builder: &'a Builder,
         command: &Words,
         files: &[SourceFile],
@@ -287,7 +312,7 @@ impl Compilation {
         // Only a tracer sees that the host killed, or had no room for, one of the compiler's children.
         let command = Command {
             scrutiny: if runs_own_code { Scrutiny::Traced } else { Scrutiny::Compiler },
-            ..compiler.command::<OsString>([], compiler_limits(builder))
+            ..compiler.command::<OsString>([], limits)
         };
         let facts = slot.run(&command, None, None)?;
         // A build script may carry on without a step that was killed.

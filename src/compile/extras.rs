@@ -7,7 +7,7 @@ use super::{BuildFor, UnsetMemory, make, rules};
 use crate::base::failure::Failure;
 use crate::base::message::Note;
 use crate::language::config::{Config, Language, Words};
-use crate::problem::{Code, Make};
+use crate::problem::{Code, CompileLimits, Make};
 
 pub const VALGRIND: &str = "valgrind";
 
@@ -23,6 +23,8 @@ pub struct Extras {
     pub unset_memory: UnsetMemory,
     /// The functions that the linker must not find it calling.
     pub forbidden_symbols: Vec<String>,
+    /// Those that a submission's problem states.
+    pub limits: CompileLimits,
     /// Nobody reads the compiler's complaint about a mutant.
     #[serde(skip)]
     pub is_mutant: bool,
@@ -37,13 +39,18 @@ impl Extras {
         language: &mut Language,
         config: &Config,
     ) -> Result<Self, Failure> {
-        let mut extras = Self::default();
+        let limits = purpose.problem.map(|it| it.building.compile_limits).unwrap_or_default();
+        let mut extras = Self { limits, ..Self::default() };
         let family = config.family(sources.language.as_deref().unwrap_or_default());
         let mut defines: Vec<_> = code.defines.iter().map(|it| format!("-D{it}")).collect();
         if !defines.is_empty() && !matches!(family, "c" | "cpp") {
             defines.clear();
             sources.notes.push(Note::for_staff("-D was ignored, as it is only for C and C++"));
         }
+        let of_problem = purpose.problem.filter(|_| matches!(family, "c" | "cpp"));
+        defines.extend(
+            of_problem.iter().flat_map(|it| &it.building.defines).map(|it| format!("-D{it}")),
+        );
         if !language.compile.0.is_empty() {
             add_flags(language, [&language.flags.0[..], &defines].concat());
         }

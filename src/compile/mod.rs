@@ -19,6 +19,7 @@ mod sample;
 mod script;
 pub mod shell;
 pub mod sources;
+mod submitted;
 mod toolchain;
 pub mod unit;
 mod variation;

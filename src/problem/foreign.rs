@@ -109,6 +109,11 @@ const FOREIGN_UNLESS_DESCRIBED: &[Foreign] = &[
         },
     },
     Foreign {
+        name: "Terry",
+        markers: &["task.yaml", "task.yaml.orig"],
+        agrees: |folder, text| folder.join("managers").is_dir() || has_key(text, "max_score"),
+    },
+    Foreign {
         name: "task-maker",
         markers: &["task.yaml.orig", "gen/cases.gen", "gen/GEN"],
         agrees: |_, _| true,

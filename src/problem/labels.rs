@@ -29,11 +29,16 @@ pub struct TimeBound {
 pub struct Expectation {
     /// The names of the tests that it speaks of; `None` is all.
     pub tests: Option<BTreeSet<String>>,
+    /// What to call those tests, such as `subtask 2`.
+    pub scope: Option<String>,
     /// Every test's verdict is one of these.
     pub permitted: Vec<Verdict>,
     /// Some test's verdict is one of these.
     pub required: Vec<Verdict>,
-    /// The whole submission's verdict, as the problem's scoring folds it, is one of these.
+    /// What the worst test earns. Only a test that earns so much can give a required verdict.
+    pub lowest_share: Option<LowestShare>,
+    /// The verdict of `scored_group`, or else of the whole, as the problem's scoring folds it, is
+    /// one of these.
     pub overall: Vec<Verdict>,
     /// The score lies in this inclusive range: that of `scored_group`, or else the total.
     pub score: Option<(f64, f64)>,
@@ -48,7 +53,22 @@ pub struct Expectation {
     pub message: Option<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LowestShare {
+    Nothing,
+    Part,
+}
+
+impl Expectation {
+    pub fn asks_nothing(&self) -> bool {
+        Self { tests: None, scope: None, ..self.clone() } == Self::default()
+    }
+}
+
 impl Solution {
+    /// The label of one that promises nothing.
+    pub const NO_LABEL: &str = "no label";
+
     /// A solution held to one rule over all tests.
     pub fn new(source: Source, label: &str, permitted: &[Verdict], required: &[Verdict]) -> Self {
         let must_fit = match (permitted, required) {
@@ -79,6 +99,14 @@ impl Solution {
     /// Whether its label would change if it passed any more, or any less.
     pub fn states_its_score(&self) -> bool {
         self.expectations.iter().any(|it| it.score.is_some() || it.passes.is_some())
+    }
+
+    /// Whether it must fail somewhere, with no word of where or of what it then scores.
+    pub fn is_wrong(&self) -> bool {
+        let must_fail = |it: &Expectation| {
+            it.tests.is_none() && !it.required.is_empty() && !it.required.contains(&Verdict::Ac)
+        };
+        self.expectations.iter().any(must_fail) && !self.states_its_score()
     }
 
     /// Whether it must be accepted on every test.

@@ -9,12 +9,13 @@ use super::{Code, MOST_TESTS, Origin, Package, Reach, Source, TestFile};
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::paths;
 use crate::base::text;
-use crate::base::units::decimal;
+use crate::base::units::{ByteSize, decimal};
 use crate::language::config::Config;
 
 pub type Loaded<T> = Result<T, Box<Finding>>;
 
 pub const MOST_POINTS: f64 = 1e9;
+const LARGEST_CODE: ByteSize = ByteSize::mib(64);
 const MOST_FILES_IN_A_PROGRAM: usize = 10_000;
 
 /// A package's folder. Every path that it gives out has been checked to stay inside.
@@ -36,6 +37,11 @@ impl PackageDir {
         let real_root = paths::real(&root).map_err(|cause| Finding::unreadable(&root, cause))?;
         let reach = Reach::of(problem).into();
         Ok(Self { root, real_root, reach, links_reach: false, is_absent: |_| false })
+    }
+
+    /// For the files of programs, which may be links to anywhere in the repository.
+    pub fn for_programs(&self) -> Self {
+        Self { links_reach: true, ..self.clone() }
     }
 
     /// Refuses a path that a link takes outside. The path need not exist.
@@ -69,7 +75,8 @@ impl PackageDir {
 
     /// The headers among `paths`.
     pub fn headers(&self, paths: &[PathBuf]) -> Loaded<Vec<PathBuf>> {
-        paths.iter().filter(|it| super::is_header(it)).map(|it| self.confine(it.clone())).collect()
+        let (headers, dir) = (paths.iter().filter(|it| super::is_header(it)), self.for_programs());
+        headers.map(|it| dir.confine(it.clone())).collect()
     }
 
     /// What a folder holds, in byte order, without hidden files and editors' leavings. The entries
@@ -118,7 +125,7 @@ impl PackageDir {
 
     /// A program of one file or one folder.
     pub fn code(&self, path: &Path) -> Loaded<Code> {
-        Self { links_reach: true, ..self.clone() }.files(path)?;
+        self.for_programs().files(path)?;
         Ok(Code {
             path: path.to_path_buf(),
             package: Some(self.root.clone()),
@@ -184,6 +191,12 @@ pub fn read(path: &Path) -> Loaded<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// For the comments in a source, whatever its encoding. What cannot be read has none.
+pub fn read_code(path: &Path) -> String {
+    let bytes = text::read_bytes(path, LARGEST_CODE).unwrap_or_default();
+    text::utf8(&bytes).replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// The name of a file in a submission's folder; an empty one is none.
 pub fn plain_name(name: &str) -> Result<Option<String>, String> {
     if name.contains(['/', '\\', '\0']) || [".", ".."].contains(&name) {
@@ -208,6 +221,11 @@ pub fn unsupported(path: &Path, line: Option<u64>, what: &str) -> Box<Finding> {
 
 pub fn unknown_key(path: &Path, line: Option<u64>, word: &str) -> Finding {
     FindingCode::UnknownKey.at(path, format!("`{word}` is unknown, and is ignored")).at_line(line)
+}
+
+/// For what the package states of a verdict, a score, a checker or a validator, and is not obeyed.
+pub fn unread(path: &Path, line: Option<u64>, why: impl Into<String>) -> Finding {
+    FindingCode::UnreadRule.at(path, why).at_line(line)
 }
 
 fn outside(path: &Path, message: String) -> Box<Finding> {

@@ -43,12 +43,12 @@ pub use data::Data;
 pub use declaration::Declaration;
 pub use discover::{discover, discover_with, is_problem, saved_for, with_unit_tests};
 pub use editors::owner_of_test;
-pub use labels::{Expectation, Solution, TimeBound};
+pub use labels::{Expectation, LowestShare, Solution, TimeBound};
 pub use loader::{most_portable, plain_name};
 pub use matching::{Matcher, NoMatch, without_copy_mark};
 pub use parts::{
-    AfterInput, Building, Checking, Objective, Programs, Running, StatedLimits, TimeRule,
-    ToolLimits, Worth,
+    AfterInput, Building, Checking, CompileLimits, Objective, Programs, Running, StatedLimits,
+    TimeRule, ToolLimits, Worth,
 };
 pub use plain::UNFINISHED_EXTENSION;
 pub use program::{
@@ -65,6 +65,7 @@ pub use shell_line::{ShellLine, commands_in, paths_in};
 pub use source_rules::{ExitStatus, Make, SourceRules};
 pub use stand_ins::StandIns;
 pub use test::{Claim, Constraints, Derivation, Origin, SelfTest, Test, TestFile, TestPattern};
+pub use test::{Validated, ValidatorArgs};
 pub use unit_tests::{JAVA_LIBRARIES, JavaFile, LeftOut, Listed, UnitFile, UnitTest, UnitTests};
 pub use unit_tests::{NODE_LIBRARIES, is_javascript_settings};
 pub use unit_tests::{PYTHON_LIBRARIES, python_libraries_in, python_library};
@@ -113,6 +114,8 @@ pub struct Package {
     /// Codes of the warnings that its setter accepts.
     pub allowed_warnings: Vec<String>,
     pub findings: Vec<Finding>,
+    /// Findings that only `verify` gives.
+    pub advice: Vec<Finding>,
     /// Remarks for every result.
     pub notes: Vec<String>,
 }
@@ -227,8 +230,9 @@ impl Package {
     /// The files that would give a submission an unfair look at the problem.
     pub fn secret_files(&self) -> impl Iterator<Item = &Path> {
         let tests = self.tests.iter().flat_map(|test| test.paths());
-        let Programs { solutions, reference, .. } = &self.programs;
-        let solutions = solutions.iter().map(|solution| &solution.source).chain(reference);
+        let Programs { solutions, reference, unlabelled, .. } = &self.programs;
+        let solutions = solutions.iter().map(|solution| &solution.source);
+        let solutions = solutions.chain(reference).chain(unlabelled);
         let tests = tests.chain(self.unit_tests.files.iter().map(|file| &file.path));
         let zip = self.unpacked.iter().map(|unpacked| &unpacked.zip);
         tests.chain(zip).map(PathBuf::as_path).chain(solutions.filter_map(Source::path))

@@ -30,9 +30,21 @@ pub struct Building {
     /// The only languages that it takes, if it names any.
     pub languages: Vec<String>,
     pub rules: SourceRules,
+    /// Macros for C and C++.
+    pub defines: Vec<String>,
+    /// For a submission's own files together.
+    pub largest_code: Option<ByteSize>,
+    pub compile_limits: CompileLimits,
     pub includes: Vec<Include>,
     /// The headers that its format gives every solution. They hold nothing secret.
     pub common_headers: super::Reach,
+}
+
+/// Each takes the place of the one in `config.toml`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub struct CompileLimits {
+    pub time: Option<Duration>,
+    pub memory: Option<ByteSize>,
 }
 
 impl Building {
@@ -97,6 +109,8 @@ pub struct Worth {
     pub dependency: Dependency,
     /// What full marks are scaled to.
     pub points: Option<f64>,
+    /// The score is rounded to so many.
+    pub decimals: Option<u8>,
     /// For a scorer's scores.
     pub objective: Objective,
 }
@@ -119,7 +133,11 @@ pub struct Programs {
     /// Called as `generator SEED SIZE`.
     pub generator: Option<Source>,
     pub validators: Vec<Validator>,
+    /// Each reads an answer on stdin, and a program also gets the path of its input.
+    pub answer_validators: Vec<Validator>,
     pub solutions: Vec<Solution>,
+    /// Solutions that promise nothing, and are judged only to be shown.
+    pub unlabelled: Vec<Source>,
     /// A label speaks only of the tests up to a solution's first failure.
     pub labels_go_by_first_failure: bool,
 }

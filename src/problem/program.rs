@@ -62,6 +62,10 @@ impl Source {
         extension.is_some_and(|it| it.eq_ignore_ascii_case(crate::inputs::checktestdata::EXTENSION))
     }
 
+    pub fn run_files(&self) -> &[(PathBuf, PathBuf)] {
+        if let Self::Code(code) = self { &code.reach.run_files } else { &[] }
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Code(code) => Some(&code.path),

@@ -19,6 +19,8 @@ pub struct Reach {
     pub made_headers: Vec<(PathBuf, String)>,
     /// More sources to compile with it.
     pub linked: Vec<PathBuf>,
+    /// For a generator or a validator to read where it runs: the name there, and the file.
+    pub run_files: Vec<(PathBuf, PathBuf)>,
 }
 
 /// Its folder, with no link in the path.

@@ -6,6 +6,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::{ExitStatus, SETTINGS_FILE, ShellLine, Source, UnitTest};
 use crate::base::text;
+use crate::base::verdict::Verdict;
 use crate::compare::{Rule, Stated};
 
 #[derive(Clone, Debug, Default)]
@@ -31,8 +32,8 @@ pub struct Test {
     pub checker_args: Vec<String>,
     /// Come after `checker_args`: one list for each of the problem's checkers, or none at all.
     pub own_checker_args: Vec<Vec<String>>,
-    /// One list for each of the problem's validators, or none at all.
-    pub validator_args: Vec<Vec<String>>,
+    /// Each call of a validator that its format asks for. Without any, each is called once, bare.
+    pub validator_args: Vec<ValidatorArgs>,
     /// Of each group of `problem.toml` that it is in. Its input must meet them all.
     pub constraints: Vec<Constraints>,
     /// Put in the submission's folder: the name there, and the file.
@@ -66,6 +67,31 @@ pub struct Derivation {
     pub answer: Origin,
     /// What `{seed}` became in the generator's arguments.
     pub seed: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Validated {
+    #[default]
+    Input,
+    Answer,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ValidatorArgs {
+    pub of: Validated,
+    /// A position among the problem's validators of that kind.
+    pub validator: usize,
+    pub words: Vec<String>,
+    /// Each as `NAME=VALUE`.
+    pub env: Vec<String>,
+    /// Whose constraints it checks, such as `subtask 2`.
+    pub scope: Option<String>,
+}
+
+impl ValidatorArgs {
+    pub fn new(of: Validated, validator: usize, words: Vec<String>) -> Self {
+        Self { of, validator, words, ..Self::default() }
+    }
 }
 
 /// What a group adds to the validators' arguments.
@@ -112,18 +138,25 @@ pub enum Origin {
     Solution(Source),
 }
 
-/// A case that tests the problem's own validators or checker, and that no submission is run on.
+/// A case that tests the problem's own validators or checker.
 #[derive(Clone, Debug)]
 pub struct SelfTest {
     pub test: Test,
     pub claim: Claim,
+    /// Submissions are run on it too, as on a sample that has an example output.
+    pub is_judged: bool,
 }
 
 #[derive(Clone, Debug)]
 pub enum Claim {
     InvalidInput,
+    ValidInput,
+    /// The answer validators or the checker reject its answer.
+    InvalidAnswer,
     InvalidOutput(TestFile),
     ValidOutput(TestFile),
+    /// The checker gives this very verdict, where JE is its own failure. The input may be invalid.
+    Verdict(TestFile, Verdict),
 }
 
 impl Test {

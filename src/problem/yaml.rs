@@ -178,15 +178,32 @@ impl Node {
         loader::unsupported(&self.file, self.line, what)
     }
 
-    /// A warning that `word`, here, means nothing to us.
-    pub fn unknown(&self, word: &str) -> Finding {
-        loader::unknown_key(&self.file, self.line, word)
+    /// It is passed over, and `why`.
+    pub fn unread(&self, why: &str) -> Finding {
+        loader::unread(&self.file, self.line, format!("`{}` is not obeyed: {why}", self.key))
     }
 
-    /// A warning for each key of this map that is not among the whitespace-separated `known`.
-    pub fn unknown_keys(&self, known: &str) -> Loaded<Vec<Finding>> {
-        let is_unknown = |entry: &&Node| !known.split_whitespace().any(|key| key == entry.key());
-        Ok(self.entries()?.iter().filter(is_unknown).map(|it| it.unknown(it.key())).collect())
+    /// A finding for each key of this map that is in neither of these whitespace-separated lists.
+    /// A slip for one of the `ruling` keys is a rule that goes unread.
+    pub fn stray_keys(&self, ruling: &str, others: &str) -> Loaded<Vec<Finding>> {
+        let known = || ruling.split_whitespace().chain(others.split_whitespace());
+        let stray = self.entries()?.iter().filter(|it| !known().any(|key| key == it.key()));
+        let findings = stray.map(|entry| {
+            let written = entry.key().to_lowercase();
+            let is_near =
+                |key: &&str| strsim::osa_distance(key, &written) <= (key.len() / 4).min(2);
+            match ruling.split_whitespace().find(is_near) {
+                Some(key) => entry.unread(&format!("it is unknown, and may be meant as `{key}`")),
+                None => loader::unknown_key(&entry.file, entry.line, entry.key()),
+            }
+        });
+        Ok(findings.collect())
+    }
+
+    /// For a map in which every key is a rule.
+    pub fn unread_keys(&self, known: &str) -> Loaded<Vec<Finding>> {
+        let stray = |it: &&Node| !known.split_whitespace().any(|key| key == it.key());
+        Ok(self.entries()?.iter().filter(stray).map(|it| it.unread("it is unknown")).collect())
     }
 }
 

@@ -104,6 +104,7 @@ pub fn measure(folder: &Path) -> Usage {
 /// Removes everything in `folder`. Nested folders are moved up to the top rather than entered, so
 /// that no depth can exhaust paths, descriptors or the stack.
 pub fn empty(folder: &Path) -> io::Result<()> {
+    os::unlock_folder(folder);
     let mut pending = remove_files(folder)?;
     let mut free_names = (0u64..).map(|n| folder.join(n.to_string()));
     while let Some(doomed) = pending.pop() {

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -188,6 +188,19 @@ impl<'a> Slot<'a> {
         let name = name.as_ref();
         self.make_folder(name.parent().unwrap_or(name))?;
         std::os::unix::fs::symlink(target, self.scratch().join(name))
+    }
+
+    /// Takes the permission to write away from the scratch folder and its files. That is a rule for
+    /// the next run, and no wall: a run may own them.
+    pub fn make_read_only(&mut self) -> io::Result<()> {
+        self.dirty = true;
+        for entry in walkdir::WalkDir::new(self.scratch()) {
+            let entry = entry?;
+            if entry.depth() == 0 || !entry.path_is_symlink() {
+                fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o500))?;
+            }
+        }
+        Ok(())
     }
 
     /// Empties the scratch folder. Whatever is running must be the judge's own, and idle.

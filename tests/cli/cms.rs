@@ -1,5 +1,7 @@
 //! CMS tasks in the Italian format.
 
+mod task_maker;
+
 use crate::common::Workspace;
 use crate::packages::{SUM, assert_refused, codes, list, run, scores, with_solutions};
 
@@ -43,12 +45,15 @@ fn a_checker_is_built_from_its_source_and_gives_partial_scores() {
 }
 
 #[test]
-fn a_grader_is_built_with_the_submission() {
+fn a_grader_is_built_with_the_submission_and_eval_is_defined() {
     let workspace = task(STREAMS);
     let grader = "#include <stdio.h>\n#include \"sum.h\"\n\
                   int main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", sum(a, b)); }";
     workspace.write("p/sol/grader.c", grader).write("p/sol/sum.h", "int sum(int, int);");
-    workspace.write("a.c", "#include \"sum.h\"\nint sum(int a, int b) { return a + b; }");
+    workspace.write(
+        "a.c",
+        "#include \"sum.h\"\n#ifdef EVAL\nint sum(int a, int b) { return a + b; }\n#endif",
+    );
     run(&workspace, &["a.c", "sum.sh"]).gives(&["AC", "CE"]).says("no grader for shell");
 }
 
@@ -72,6 +77,9 @@ fn other_task_types_are_named() {
     assert_refused(&task("output_only: True"), "unsupported", "output-only");
     assert_refused(task("").write("p/check/manager.cpp", ""), "unsupported", "communication");
     assert_refused(task("").write("p/sol/manager.cpp", ""), "unsupported", "two-step");
+    let terry = Workspace::new();
+    terry.write("p/task.yaml", "name: sum\nmax_score: 10").write("p/managers/checker.py", "");
+    assert_refused(terry.tests("p/statement", &[("1", "1 2", "3")]), "unsupported", "Terry");
     let threshold = "score_type: GroupThreshold\nscore_type_parameters: [[100, 3, 0.5]]";
     assert_refused(&task(threshold), "unsupported", "GroupThreshold");
 }
@@ -82,4 +90,14 @@ fn subtasks_may_be_maps() {
     let workspace =
         task(&format!("{STREAMS}score_type: GroupMin\nscore_type_parameters: {subtasks}"));
     assert_eq!(scores(&run(&workspace, &["small.sh", "sum.sh"])), [25.0, 100.0]);
+}
+
+#[test]
+fn subtasks_may_pick_their_tests_by_name_and_scores_are_rounded_as_stated() {
+    let subtasks = "[[25, '00[01]'], {max_score: 75, testcases: ['000', '002']}]";
+    let workspace =
+        task(&format!("{STREAMS}score_type: GroupMin\nscore_type_parameters: {subtasks}"));
+    assert_eq!(scores(&run(&workspace, &["small.sh", "sum.sh"])), [25.0, 100.0]);
+    let workspace = task(&format!("{STREAMS}score_precision: 1"));
+    assert_eq!(scores(&run(&workspace, &["small.sh"])), [66.7]);
 }

@@ -1,5 +1,7 @@
 //! ICPC packages, legacy and 2025-09.
 
+mod stated_rules;
+
 use std::os::unix::fs::symlink;
 
 use crate::common::{Workspace, each};

@@ -1,6 +1,7 @@
 //! Labels that groups or the order of tests could hide, and failures that are not the problem's.
 
 use crate::common::{Outcome, Workspace, each};
+use crate::packages::assert_errors;
 
 #[test]
 fn a_group_that_is_skipped_cannot_hide_a_wrong_label() {
@@ -118,4 +119,16 @@ fn a_result_just_over_the_limit_is_run_again_alone() {
             .result();
         assert_eq!(result["tests"][0]["verdict"], verdict, "{result}");
     }
+}
+
+#[test]
+fn a_wrong_solution_must_lose_points() {
+    let files = Workspace::new();
+    files.tests("p/tests", &[("a", "0\n", "0\n"), ("b", "1\n", "1\n"), ("c", "2\n", "2\n")]);
+    let settings =
+        "allow = ['ungrouped-test']\n[[groups]]\nname = 'g'\npoints = 9\ntests = ['b', 'c']";
+    files.write("p/problem.toml", settings).write("p/solutions/accepted/a.sh", "cat");
+    files.write("p/solutions/rejected/free.sh", "read n; echo $((n ? n : 1))");
+    files.write("p/solutions/rejected/pays.sh", "echo 1");
+    assert_errors(&files, &["weak-tests solutions/rejected/free.sh"]).says("full marks");
 }

@@ -22,6 +22,21 @@ pub fn run(workspace: &Workspace, submissions: &[&str]) -> Outcome {
     workspace.json(&[&["run", "-p", "p"], submissions].concat())
 }
 
+/// Verifies `p`, and asserts the code and the path of each error.
+#[track_caller]
+pub fn assert_errors(workspace: &Workspace, expected: &[&str]) -> Outcome {
+    let outcome = workspace.json(&["verify", "-p", "p"]);
+    let record = outcome.record();
+    let errors = record["findings"].as_array().unwrap().iter().filter(|it| it["level"] == "error");
+    let text =
+        |it: &serde_json::Value| ["code", "path"].map(|key| it[key].as_str().unwrap()).join(" ");
+    let mut found: Vec<_> = errors.map(|it| text(it).trim().to_owned()).collect();
+    found.sort();
+    assert_eq!(found, expected, "{:#}", record["findings"]);
+    outcome.exits(i32::from(!expected.is_empty()));
+    outcome
+}
+
 #[track_caller]
 pub fn codes(outcome: &Outcome) -> Vec<String> {
     each(&outcome.record()["findings"], "code")

@@ -1,7 +1,9 @@
 //! Polygon packages.
 
 use crate::common::Workspace;
-use crate::packages::{SUM, assert_refused, list, run, scores, with_solutions};
+use crate::packages::{
+    SMALL_SUM, SUM, assert_errors, assert_refused, list, run, scores, with_solutions,
+};
 
 const XML: &str = r#"<?xml version="1.0" encoding="utf-8"?>
 <problem short-name="sum">
@@ -95,4 +97,53 @@ fn a_generators_command_is_no_shell_text() {
     workspace.write("p/files/check.sh", "cat $1 >&2; exit 1");
     let outcome = run(&workspace, &["p/solutions/main.sh", "--test", "03"]);
     assert_eq!(outcome.result()["tests"][0]["message"], r"[#][it's][a\b][c  d][*]");
+}
+
+#[test]
+fn an_extra_tag_is_held_against_its_group() {
+    for (group, tag, errors) in [
+        ("1", "accepted", &[][..]),
+        ("2", "accepted", &["wrong-verdict solutions/small.sh"]),
+        ("1", "wrong-answer", &["weak-tests solutions/small.sh"]),
+        ("3", "accepted", &["unread-rule problem.xml"]),
+        ("1", "acepted", &["unread-rule problem.xml"]),
+    ] {
+        let solution = format!(
+            r#"<solutions><solution tag="rejected"><source path="solutions/small.sh"/>
+            <extra-tags><extra-tag group="{group}" tag="{tag}"/></extra-tags></solution>"#
+        );
+        let workspace = package("<solutions>", &solution);
+        assert_errors(workspace.write("p/solutions/small.sh", SMALL_SUM), errors);
+    }
+}
+
+#[test]
+fn the_checkers_and_the_validators_own_tests_must_get_their_very_verdicts() {
+    let testset = |folder: &str, verdicts: &[&str]| {
+        let tests = String::from_iter(verdicts.iter().map(|it| format!("<test verdict='{it}'/>")));
+        format!(
+            "<testset><input-path-pattern>{folder}/%d</input-path-pattern>
+            <output-path-pattern>{folder}/%d.o</output-path-pattern>
+            <answer-path-pattern>{folder}/%d.a</answer-path-pattern><tests>{tests}</tests></testset>"
+        )
+    };
+    let of_checker = ["ok", "wrong-answer", "presentation-error", "crashed", "crashed"];
+    let workspace = package(
+        "</checker>",
+        &format!(
+            "{}</checker><validators><validator><source path='files/v.sh'/>{}</validator></validators>",
+            testset("c", &of_checker),
+            testset("v", &["valid", "valid", "invalid"])
+        ),
+    );
+    workspace.write("p/files/v.sh", "grep -qx '[0-9]* [0-9]*'");
+    let checker = "read got < $2; read want < $3; [ $want = x ] && exit 3; [ $got = $want ]";
+    workspace.write("p/files/check.sh", checker);
+    for (number, answer) in (1..).zip(["3", "4", "4", "x", "3"]) {
+        workspace.write(format!("p/c/{number}"), "no valid input\n");
+        workspace.write(format!("p/c/{number}.o"), "3\n").write(format!("p/c/{number}.a"), answer);
+    }
+    workspace.write("p/v/1", "1 2\n").write("p/v/2", "x\n").write("p/v/3", "x\n");
+    let errors = ["checker-failed c/3.o", "invalid-input v/2", "invalid-output-accepted c/5.o"];
+    assert_errors(&workspace, &errors).says("meant to get PE, but gets WA");
 }

@@ -162,3 +162,36 @@ fn a_kill_at_any_step_leaves_no_wrong_test() {
         assert!((2..19).contains(&(1..20).take_while(was_killed).count()));
     }
 }
+
+#[test]
+fn a_new_test_joins_each_group_whose_constraints_it_meets() {
+    let groups = "validator = 'v.sh'
+        [[groups]]\nname = 'tiny'\npoints = 1\ntests = ['a1']\nvalidator_args = '5'
+        [[groups]]\nname = 'small'\npoints = 2\ntests = [ # kept\n'a2']\nvalidator_args = '60'
+        [[groups]]\nname = 'all'\npoints = 4\ntests = ['a1', 'a2']";
+    for (_, args) in SAVERS {
+        let files = problem("tests", groups);
+        files.write("p/v.sh", "read n; [ $n -ge 0 -a $n -le ${1:-99} ]");
+        files.judge(args).says("joins group `small`");
+        assert!(files.read("p/problem.toml").contains("# kept"));
+        assert_eq!(files.json(&["run", WRONG, "-p", "p"]).result()["score"], 1.0);
+    }
+}
+
+#[test]
+fn a_package_gets_a_copy_in_each_folder_whose_constraints_are_met() {
+    let files = Workspace::new();
+    files.write("p/problem.yaml", "type: scoring").write("p/.timelimit", "5").write("case", "10\n");
+    files.write("p/input_validators/v.sh", "read n; [ $n -le $1 ] && exit 42");
+    files.write("p/submissions/accepted/a.sh", DOUBLE);
+    for (group, most) in [("a", 20), ("b", 99), ("c", 5)] {
+        let write = |name, text: &str| files.write(format!("p/data/secret/{group}/{name}"), text);
+        write("testdata.yaml", &format!("input_validator_flags: {most}"));
+        write("1.in", "1\n");
+        write("1.ans", "2\n");
+    }
+    files.judge(SAVERS[0].1).exits(0);
+    let has_copy = |group| files.path(format!("p/data/secret/{group}/added-1.ans")).exists();
+    assert_eq!(["a", "b", "c"].map(has_copy), [true, true, false]);
+    files.write("case", "100\n").judge(SAVERS[0].1).exits(2).says("fits no group");
+}

@@ -273,8 +273,11 @@ fn a_checker_must_take_the_answers_and_reject_junk() {
 
 fn package(settings: &str) -> Workspace {
     let files = Workspace::new();
-    files
-        .write("p/problem.yaml", format!("problem_format_version: 2025-09\nname: Sum\n{settings}"));
+    files.write(
+        "p/problem.yaml",
+        format!("problem_format_version: 2025-09\nname: Sum\nuuid: 1\n{settings}"),
+    );
+    files.write("p/statement/problem.en.md", "Add two numbers.");
     files.write("p/data/secret/1.in", "1 2\n").write("p/data/secret/1.ans", "3\n");
     files
         .write("p/input_validators/v.sh", format!("{VALIDATOR}; exit 42"))

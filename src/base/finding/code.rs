@@ -81,6 +81,10 @@ finding_codes! {
     NoFinalNewline "no-final-newline" Warning SomeTests "End the file with one.",
     UnknownKey "unknown-key" Warning Problem
         "Check its spelling; docs/formats.md says what is read.",
+    UnreadRule "unread-rule" Warning Problem
+        "Correct it or remove it; docs/formats.md says what is read.",
+    IncompletePackage "incomplete-package" Advice Problem
+        "The judge does without, but the format asks for it.",
     UnknownLabel "unknown-label" Warning Problem "",
     UnusedFile "unused-file" Warning Problem "",
     ConflictingLimits "conflicting-limits" Warning Problem "State the time limit in one place.",
@@ -120,6 +124,10 @@ finding_codes! {
         "Correct the input, or the validator if that is the one at fault.",
     InvalidInputAccepted "invalid-input-accepted" Error Problem
         "Make a validator reject it, or move it among the real tests.",
+    InvalidAnswer "invalid-answer" Error Answer
+        "Correct the answer, or the validator if that is the one at fault.",
+    InvalidAnswerAccepted "invalid-answer-accepted" Error Problem
+        "Make an answer validator reject it, or correct the case.",
     BoundNotReached "bound-not-reached" Advice Problem "Add such a test, or tighten the bound.",
     UnnamedProgram "unnamed-program" Advice Problem "",
     CheckerFailed "checker-failed" Error Problem "",
@@ -141,6 +149,8 @@ finding_codes! {
     JudgeError "judge-error" Error Problem "",
     WrongVerdict "wrong-verdict" Error Problem
         "Correct the solution or its label; `judge run` on it shows the details.",
+    ScoreOutOfRange "score-out-of-range" Error Problem
+        "Correct the range, or whatever gives that score.",
     LaterFailure "later-failure" Warning Problem
         "The legacy format goes by the first failure, but the 2025-09 format would refuse this \
          label.",
@@ -181,7 +191,7 @@ impl FindingCode {
 
     /// Other commands may only warn of these, as the problem can still be judged.
     pub fn is_always_an_error_in_verify(self) -> bool {
-        matches!(self, Self::UnreachableScore | Self::OutsidePackage)
+        matches!(self, Self::UnreachableScore | Self::OutsidePackage | Self::UnreadRule)
     }
 
     /// `path` is the file as it is opened; `Package::locate` makes it relative.

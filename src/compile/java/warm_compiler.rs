@@ -53,6 +53,8 @@ impl WarmCompilers {
         let is_usual = language.jvm
             && !language.has_own_compile
             && job.extras.make.is_none()
+            && job.extras.limits.time.is_none_or(|it| it >= LEAST_TIME_LIMIT)
+            && job.extras.limits.memory.is_none_or(|it| it >= LEAST_MEMORY_LIMIT)
             && config.compile_time_limit.0 >= LEAST_TIME_LIMIT
             && config.compile_memory_limit.0 >= LEAST_MEMORY_LIMIT
             && job.sources.compiled().map(|file| file.bytes.len()).sum::<usize>()

@@ -54,6 +54,7 @@ pub fn gather(
     let (listed, is_file) = (list(builder, code)?, !code.path.is_dir());
     let mut gathered =
         Gathered { entry: code.entry.clone(), is_lone: is_file, ..Gathered::default() };
+    let largest_code = problem.and_then(|it| it.building.largest_code);
     // The formats of packages say that a program is all of its folder.
     let has_graders = |it: &Package| !it.building.includes.is_empty();
     let problem = problem.filter(|it| {
@@ -79,6 +80,12 @@ pub fn gather(
                 selected.others.iter().map(placed).map(load).collect::<Result<_, _>>()?;
         }
         None => gathered.files = listed.into_iter().map(load).collect::<Result<_, _>>()?,
+    }
+    if let Some(most) = largest_code.filter(|most| size > *most) {
+        let bytes = size.as_bytes();
+        let message =
+            format!("this problem takes at most {most} of code, and it has {bytes} bytes");
+        return Err(Failure::breach(message));
     }
     for path in &code.support {
         let name = PathBuf::from(text::file_name(path));

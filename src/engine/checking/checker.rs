@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Ruling, cms, icpc, score, testlib};
@@ -15,9 +16,10 @@ use crate::engine::{Case, Engine};
 use crate::problem::{Checker, Data, Package, Protocol};
 use crate::sandbox::{self, Command, Facts, Limits, Slot};
 
-const INPUT: &str = "judge.in";
-const ANSWER: &str = "judge.ans";
-const OUTPUT: &str = "judge.out";
+// A submission's files may lie in the checker's folder, but never in a hidden one.
+const INPUT: &str = ".judge/judge.in";
+const ANSWER: &str = ".judge/judge.ans";
+const OUTPUT: &str = ".judge/judge.out";
 /// With any of these among the arguments that a flag gives it, the protocol's are not added.
 const PLACEHOLDERS: [(&str, &str); 3] =
     [("{input}", INPUT), ("{output}", OUTPUT), ("{answer}", ANSWER)];
@@ -52,14 +54,26 @@ impl BuiltChecker {
         Ok(Self { role, position, program, protocol: checker.protocol })
     }
 
-    /// Sets up its folder for one test.
+    /// Sets up its folder for one test. `submitted` are the files of the submission to show it.
     pub fn start<'a>(
         &'a self,
         engine: &'a Engine,
         package: &Package,
         case: Case<'a>,
+        submitted: &[(PathBuf, PathBuf)],
     ) -> Result<CheckerRun<'a>, Failure> {
-        let mut slot = tools::slot_for(engine, &self.program)?;
+        let mut slot = engine.builder.sandbox.slot(&self.program.view)?;
+        // A script that a `run` script started from here would import the submission's modules.
+        let is_scripted = self.program.data_files.iter().any(|(name, _)| name.as_os_str() == "run");
+        let own = if is_scripted && package.checking.shows_submission {
+            &[][..]
+        } else {
+            &self.program.data_files
+        };
+        for (name, data) in [submitted, own].into_iter().flat_map(tools::as_stored) {
+            slot.vacate(name)?;
+            slot.place(name, |copy| data.copy_to(copy))?;
+        }
         slot.place(INPUT, |copy| case.input.copy_to(copy))?;
         slot.place(ANSWER, |copy| case.answer.copy_to(copy))?;
         if matches!(self.protocol, Protocol::Icpc { .. }) {

@@ -11,8 +11,8 @@ use crate::sandbox::Slot;
 
 pub const ACCEPT: i32 = 42;
 pub const REJECT: i32 = 43;
-pub const FEEDBACK: &str = "feedback/";
-pub const NEXT_PASS: &str = "feedback/nextpass.in";
+pub const FEEDBACK: &str = ".judge/feedback/";
+pub const NEXT_PASS: &str = ".judge/feedback/nextpass.in";
 
 /// The inner error says what the validator did wrong.
 pub fn decision(

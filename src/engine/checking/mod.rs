@@ -13,6 +13,7 @@ mod validators;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::path::PathBuf;
 
 use super::running::evidence;
 use super::{Case, Engine, Ready};
@@ -20,6 +21,7 @@ use crate::base::failure::Failure;
 use crate::base::message::Message;
 use crate::base::verdict::Verdict;
 use crate::compare::Difference;
+use crate::compile::Program;
 use crate::problem::{Data, Origin};
 use crate::record::{Credit, Evidence};
 pub use checker::{BuiltChecker, CheckerRun};
@@ -36,6 +38,8 @@ pub struct Checking<'a> {
     problem: &'a Ready,
     /// The interactor, if there is one, and then the checkers.
     programs: Vec<BuiltChecker>,
+    /// The submission's files, if those programs are to see them.
+    submitted: Vec<(PathBuf, PathBuf)>,
 }
 
 /// The verdict on one run and its reason, with what is kept of a rejected output.
@@ -78,13 +82,24 @@ impl<'a> Checking<'a> {
             .programs()
             .zip(0..)
             .map(|((role, it), at)| BuiltChecker::build(engine, role, at, it));
-        Ok(Self { engine, problem, programs: programs.collect::<Result<_, _>>()? })
+        let programs = programs.collect::<Result<_, _>>()?;
+        Ok(Self { engine, problem, programs, submitted: Vec::new() })
     }
 
-    /// Decides on an output that no submission made.
+    pub(super) fn for_submission(mut self, program: &Program) -> Self {
+        if self.problem.package().checking.shows_submission && !self.programs.is_empty() {
+            self.submitted = program.files_as_submitted();
+        }
+        self
+    }
+
+    /// Decides on an output that no submission made. An interactor has no part in that.
     pub fn decide(&self, case: Case, output: Data) -> Result<Ruling, Failure> {
         self.engine.alongside_others(|| {
             let mut output = output.sealed()?;
+            if self.problem.package().checking.interactor.is_some() {
+                return self.ask_the_others(case, Ruling::new(Verdict::Ac, ""), &mut output);
+            }
             self.check(case, self.start(case)?.as_mut(), &mut output, &[])
         })
     }
@@ -94,7 +109,7 @@ impl<'a> Checking<'a> {
     pub(super) fn start<'c>(&'c self, case: Case<'c>) -> Result<Option<CheckerRun<'c>>, Failure> {
         self.programs
             .first()
-            .map(|it| it.start(self.engine, self.problem.package(), case))
+            .map(|it| it.start(self.engine, self.problem.package(), case, &self.submitted))
             .transpose()
     }
 
@@ -164,8 +179,9 @@ impl<'a> Checking<'a> {
     ) -> Result<Ruling, Failure> {
         for checker in self.programs.iter().skip(1) {
             if so_far.verdict == Verdict::Ac {
-                let next =
-                    checker.start(self.engine, self.problem.package(), case)?.check(output)?;
+                let next = checker
+                    .start(self.engine, self.problem.package(), case, &self.submitted)?
+                    .check(output)?;
                 let earlier = so_far.credit.filter(|_| next.verdict == Verdict::Ac);
                 so_far = Ruling { credit: next.credit.or(earlier), ..next };
             }

@@ -1,4 +1,4 @@
-//! Asks a problem's validators about an input.
+//! Asks a problem's validators about an input or an answer.
 
 use std::io::Read;
 use std::path::Path;
@@ -12,13 +12,15 @@ use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::text;
 use crate::compile::{Program, script_text};
-use crate::engine::Engine;
-use crate::engine::running::tools::{self, ToolRun};
+use crate::engine::running::tools::{self, ToolCall, ToolRun, as_stored};
+use crate::engine::{Case, Engine};
 use crate::inputs::checktestdata::{self, Bound, Report};
-use crate::problem::{Data, Package, Source, Test, Validator};
+use crate::problem::{Data, Package, Source, Test, Validated, Validator, ValidatorArgs};
 use crate::sandbox::Ending;
 
 const VIVA: &str = "viva";
+/// An answer validator's first argument.
+const ANSWERED_INPUT: &str = "testcase.in";
 const LONGEST_LOG: u64 = 64 << 20;
 
 #[derive(Debug, PartialEq)]
@@ -26,6 +28,15 @@ pub enum Validation {
     Valid,
     /// The validator's name and its reason.
     Invalid(String),
+}
+
+impl Validation {
+    fn of(mut runs: Vec<ValidatorRun>) -> Self {
+        match runs.pop().map(|run| run.outcome) {
+            Some(Outcome::Invalid { by, .. }) => Self::Invalid(by),
+            _ => Self::Valid,
+        }
+    }
 }
 
 /// What one validator, with one list of arguments, made of an input.
@@ -82,6 +93,10 @@ impl<'a> Validators<'a> {
         validators
     }
 
+    pub fn of_answers(engine: &'a Engine, problem: &'a Package) -> Self {
+        Self::of(engine, problem, &problem.programs.answer_validators)
+    }
+
     /// Fails if one cannot be run, as what the others accept might then be invalid.
     pub fn all_built(self) -> Result<Self, Failure> {
         match self.unusable.first() {
@@ -98,34 +113,54 @@ impl<'a> Validators<'a> {
 
     /// `test` gives the validators' arguments.
     pub fn check(&self, input: Data, test: &Test) -> Result<Validation, Failure> {
-        Ok(match self.runs(input, test)?.pop().map(|run| run.outcome) {
-            Some(Outcome::Invalid { by, .. }) => Validation::Invalid(by),
-            _ => Validation::Valid,
-        })
+        self.runs(input, test).map(Validation::of)
+    }
+
+    pub fn check_answer(&self, case: Case) -> Result<Validation, Failure> {
+        self.runs_on(case.answer, case.test, Some(case.input)).map(Validation::of)
     }
 
     /// Each validator runs once for each of the test's groups. A rejection ends the list.
     pub fn runs(&self, input: Data, test: &Test) -> Result<Vec<ValidatorRun>, Failure> {
+        self.runs_on(input, test, None)
+    }
+
+    /// `data` is an answer if it comes with the input that it is `answering`.
+    fn runs_on(
+        &self,
+        data: Data,
+        test: &Test,
+        answering: Option<Data>,
+    ) -> Result<Vec<ValidatorRun>, Failure> {
         if !self.any() {
             return Ok(Vec::new());
         }
-        let (mut runs, digest) = (Vec::new(), input.digest()?);
+        let of = if answering.is_some() { Validated::Answer } else { Validated::Input };
+        let (mut runs, digest) = (Vec::new(), data.digest()?);
         for built in &self.built {
-            for (group, args) in built.calls(test) {
-                if let (Kind::Viva(_), Some(group)) = (&built.kind, group) {
+            let source = &built.validator.source;
+            let mut files = [as_stored(source.run_files()), as_stored(&test.files)].concat();
+            files.extend(answering.map(|input| (Path::new(ANSWERED_INPUT), input)));
+            let mut of_files = Fingerprint::new(Subject::Files);
+            for (name, data) in &files {
+                of_files.add(name.as_os_str()).add_hash(data.digest()?);
+            }
+            for ValidatorArgs { words: args, env, scope, .. } in built.calls(test, of) {
+                if let (Kind::Viva(_), Some(scope)) = (&built.kind, &scope) {
                     return Err(Failure::problem(format!(
-                        "a VIVA script takes no arguments, so it cannot check the constraints of group `{group}`"
+                        "a VIVA script takes no arguments, so it cannot check the constraints of {scope}"
                     )));
                 }
                 let mut key = Fingerprint::new(Subject::Check);
-                let name = self.problem.name_of(&built.validator.source);
-                key.add(&(name, built.validator.valid_statuses, &built.kind, &args));
-                key.add_hash(built.identity).add_hash(digest);
-                let mut outcome = self
-                    .engine
-                    .checked_once(self.problem, &mut key, || self.run(built, &args, input))?;
-                if let (Outcome::Invalid { by, .. }, Some(group)) = (&mut outcome, group) {
-                    *by += &format!("\nThese are the constraints of group `{group}`.");
+                let name = self.problem.name_of(source);
+                key.add(&(name, built.validator.valid_statuses, &built.kind, &args, &env));
+                key.add_hash(built.identity).add_hash(digest).add_hash(of_files.clone().finish());
+                let call =
+                    ToolCall { env: &env, files: files.clone(), ..ToolCall::new(&args, data) };
+                let mut outcome =
+                    self.engine.checked_once(self.problem, &mut key, || self.run(built, &call))?;
+                if let (Outcome::Invalid { by, .. }, Some(scope)) = (&mut outcome, scope) {
+                    *by += &format!("\nThese are the constraints of {scope}.");
                 }
                 let is_rejected = matches!(outcome, Outcome::Invalid { .. });
                 runs.push(ValidatorRun { validator: built.index, args, outcome });
@@ -137,16 +172,15 @@ impl<'a> Validators<'a> {
         Ok(runs)
     }
 
-    fn run(
-        &self,
-        built: &BuiltValidator,
-        args: &[String],
-        input: Data,
-    ) -> Result<Outcome, Failure> {
-        let name = self.problem.name_of(&built.validator.source);
+    fn run(&self, built: &BuiltValidator, stated: &ToolCall) -> Result<Outcome, Failure> {
+        let (name, args, input) =
+            (self.problem.name_of(&built.validator.source), stated.args, stated.stdin);
         let failed = |how: &str| Failure::problem(format!("the validator {name} {how}"));
-        let call = |args: &[String], files: &[(&str, Data)]| {
-            let run = self.engine.run_tool(self.problem, &built.program, args, input, files)?;
+        let call = |args: &[String], more: &[(&str, Data)]| {
+            let more = more.iter().map(|(name, data)| (Path::new(name), *data));
+            let files = stated.files.iter().copied().chain(more).collect();
+            let call = ToolCall { args, files, ..*stated };
+            let run = self.engine.call_tool(self.problem, &built.program, &call)?;
             if run.facts.passed.is_some() { Err(failed(&run.complaint())) } else { Ok(run) }
         };
         // A failed assertion is a common way to reject, so a signal is no fault here.
@@ -212,22 +246,37 @@ impl<'a> BuiltValidator<'a> {
         Ok(Self { index, validator, identity: program.identity()?, program, kind })
     }
 
-    /// The different lists of arguments that a test needs, each with the group that adds to it.
-    fn calls<'t>(&self, test: &'t Test) -> Vec<(Option<&'t str>, Vec<String>)> {
-        let own = test.validator_args.get(self.index).cloned().unwrap_or_default();
-        let mut calls: Vec<(_, Vec<String>)> = Vec::new();
-        for group in &test.constraints {
-            let mut args = [&own[..], &group.validator_args].concat();
+    /// The different calls that a test needs. Each of its groups adds to what its format states.
+    fn calls(&self, test: &Test, of: Validated) -> Vec<ValidatorArgs> {
+        let mut stated: Vec<_> =
+            test.validator_args.iter().filter(|it| it.of == of).cloned().collect();
+        stated.extend(stated.is_empty().then(|| ValidatorArgs::new(of, self.index, Vec::new())));
+        stated.retain(|it| it.validator == self.index);
+        if of == Validated::Answer && matches!(self.kind, Kind::Plain | Kind::Testlib) {
+            stated.iter_mut().for_each(|it| it.words.insert(0, ANSWERED_INPUT.to_owned()));
+        }
+        if of == Validated::Answer || test.constraints.is_empty() {
+            return stated;
+        }
+        let mut calls: Vec<ValidatorArgs> = Vec::new();
+        for (own, group) in
+            stated.iter().flat_map(|it| test.constraints.iter().map(move |group| (it, group)))
+        {
+            let mut call = own.clone();
+            call.words.extend_from_slice(&group.validator_args);
             if matches!(self.kind, Kind::Testlib)
                 && !group.validator_args.iter().any(|it| it == "--group")
             {
-                args.extend(["--group".to_owned(), group.name.clone()]);
+                call.words.extend(["--group".to_owned(), group.name.clone()]);
             }
-            if !calls.iter().any(|(_, known)| *known == args) {
-                calls.push(((args != own).then_some(group.name.as_str()), args));
+            if call.words != own.words {
+                call.scope = Some(format!("group `{}`", group.name));
+            }
+            if !calls.iter().any(|it| it.words == call.words && it.env == call.env) {
+                calls.push(call);
             }
         }
-        if calls.is_empty() { vec![(None, own)] } else { calls }
+        calls
     }
 }
 

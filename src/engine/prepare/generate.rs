@@ -12,6 +12,7 @@ use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::order::Order;
 use crate::engine::reuse::Fingerprints;
+use crate::engine::running::tools::{ToolCall, as_stored};
 use crate::engine::{Answerer, Engine, Job};
 use crate::problem::{Data, Origin, Package, Source, TestFile};
 
@@ -85,7 +86,12 @@ fn make(
     let identity =
         |source| Ok::<_, Failure>(engine.required_tool("generator", source)?.identity()?);
     match origin {
-        Origin::Generator(source, args) => key.add_hash(identity(source)?).add(args),
+        Origin::Generator(source, args) => {
+            for (name, path) in source.run_files() {
+                key.add(name.as_os_str()).add_file(path)?;
+            }
+            key.add_hash(identity(source)?).add(args)
+        }
         Origin::FileGenerator { source, attempts, stem } => {
             key.add_hash(identity(source)?).add(&(attempts, stem))
         }
@@ -134,8 +140,10 @@ impl Engine {
         };
         let (generator, mut complaint) = (self.required_tool("generator", source)?, String::new());
         for args in attempts {
+            let (files, bare) =
+                (as_stored(source.run_files()), ToolCall::new(args, Data::Bytes(&[])));
             let mut run =
-                self.run_tool_for_files(package, &generator, args, Data::Bytes(&[]), &[], &wanted)?;
+                self.call_tool(package, &generator, &ToolCall { files, wanted: &wanted, ..bare })?;
             let (answer, input) = (run.left.pop().flatten(), run.left.pop().flatten());
             complaint = match (run.facts.succeeded(), input) {
                 (true, Some(input)) => return Ok((input, answer)),

@@ -1,7 +1,7 @@
 //! Adds to a failure's message what may help to find its cause.
 
 use super::{Runner, rank, typing};
-use crate::base::message::Message;
+use crate::base::message::{Message, Note};
 use crate::base::text;
 use crate::base::verdict::Verdict;
 use crate::engine::Case;
@@ -34,7 +34,12 @@ impl Runner<'_> {
             message.text += &self.describe(crash, if self.job.debug { "\n" } else { ": " });
         }
         let mut hints = diagnosis::in_text(Origin::Run, &facts.stderr);
-        if self.engine.level() != Level::None {
+        if self.job.problem.package().running.is_read_only
+            && facts.stderr.contains("Permission denied")
+        {
+            hints.push(Note::for_anyone("this problem lets a program read files, but write none"));
+            hints.push(Note::for_staff("`allow_file_writing: true` in problem.yaml changes that"));
+        } else if self.engine.level() != Level::None {
             hints.extend(rank::sandbox_hints(facts, self.program.is_jvm));
         }
         let has_crashed = verdict == Verdict::Re && matches!(facts.ending, Ending::Signalled(_));

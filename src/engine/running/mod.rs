@@ -93,6 +93,7 @@ impl<'a> Runner<'a> {
         }
         let input_names = job.problem.package().inputs_named_in(&recipe.own_sources());
         let (program, checking) = (engine.build(recipe)?, Checking::of(engine, &job.problem)?);
+        let checking = checking.for_submission(&program);
         let suites = engine.suites(job.problem.package(), &program, language.as_deref())?;
         Ok(Self {
             engine,
@@ -350,6 +351,15 @@ impl<'a> Runner<'a> {
         Ok((slot, command, limits))
     }
 
+    /// A `problem.toml` may have given such a problem tests that are about writing.
+    fn protect_folder(&self, case: Case, slot: &mut Slot) -> std::io::Result<()> {
+        let is_read_only = self.job.problem.package().running.is_read_only;
+        if is_read_only && case.test.writes.is_empty() && case.test.line.is_none() {
+            slot.make_read_only()?;
+        }
+        Ok(())
+    }
+
     fn own_failure(&self, case: Case, facts: &Facts, limits: &Limits) -> Option<Ruling> {
         let ranked = rank::rank(facts, limits, self.program.out_of_memory.as_deref());
         // An uncaught exception is a crash, even where its status is the one that the test expects.
@@ -451,6 +461,9 @@ impl<'a> Runner<'a> {
                 .and_then(|()| Data::Bytes(&[]).sealed())?,
             None => input.sealed()?,
         };
+        if output_file.is_none() && matches!(mode, Mode::Headroom(_)) {
+            self.protect_folder(case, &mut slot)?;
+        }
         let mut stdout = sandbox::anonymous_file()?;
         let facts = slot.run(&command, Some(&stdin), Some(&stdout))?;
         let mut failure = self.own_failure(case, &facts, &limits);
@@ -510,6 +523,7 @@ impl<'a> Runner<'a> {
         mode: Mode,
     ) -> Result<Attempt, Failure> {
         let (mut slot, command, limits) = self.set_up(case, mode)?;
+        self.protect_folder(case, &mut slot)?;
         let (its_command, accepting) = (interactor.command(), interactor.accepting_statuses());
         let rejects =
             |facts: &Facts| !facts.exit_code().is_some_and(|status| accepting.contains(&status));

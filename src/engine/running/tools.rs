@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{evidence, rank};
@@ -20,6 +21,29 @@ const LARGEST_GENERATED_TEST: ByteSize = ByteSize::mib(1024);
 const LARGEST_IN_MEMORY: ByteSize = ByteSize::mib(128);
 const LONGEST_TOOL_MESSAGE: usize = 1000;
 const BYTES_READ: u64 = 16 << 10;
+
+/// What one run of a tool is given.
+pub struct ToolCall<'a> {
+    pub args: &'a [String],
+    /// Each as `NAME=VALUE`.
+    pub env: &'a [String],
+    pub stdin: Data<'a>,
+    /// Put in its folder by name.
+    pub files: Vec<(&'a Path, Data<'a>)>,
+    /// The names of the files that it may leave.
+    pub wanted: &'a [String],
+}
+
+impl<'a> ToolCall<'a> {
+    pub fn new(args: &'a [String], stdin: Data<'a>) -> Self {
+        Self { args, env: &[], stdin, files: Vec::new(), wanted: &[] }
+    }
+}
+
+/// Names and paths, as the files of a [`ToolCall`].
+pub fn as_stored(files: &[(PathBuf, PathBuf)]) -> Vec<(&Path, Data<'_>)> {
+    files.iter().map(|(name, path)| (&**name, Data::File { path, binary: true })).collect()
+}
 
 pub struct ToolRun {
     pub facts: Facts,
@@ -141,26 +165,26 @@ impl Engine {
         stdin: Data,
         files: &[(&str, Data)],
     ) -> Result<ToolRun, Failure> {
-        self.run_tool_for_files(problem, program, args, stdin, files, &[])
+        let files = files.iter().map(|(name, data)| (Path::new(name), *data)).collect();
+        self.call_tool(problem, program, &ToolCall { files, ..ToolCall::new(args, stdin) })
     }
 
-    pub(in crate::engine) fn run_tool_for_files(
+    pub(in crate::engine) fn call_tool(
         &self,
         problem: &Package,
         program: &Program,
-        args: &[String],
-        stdin: Data,
-        files: &[(&str, Data)],
-        wanted: &[String],
+        &ToolCall { args, env, stdin, ref files, wanted }: &ToolCall,
     ) -> Result<ToolRun, Failure> {
         let limits = Limits { output: LARGEST_GENERATED_TEST, ..self.tool_limits(problem) };
+        let mut command = program.command(args, limits);
+        command.env.extend_from_slice(env);
         let attempt = || {
             let (stdin, mut stdout) = (stdin.sealed()?, sandbox::anonymous_file()?);
             let mut slot = slot_for(self, program)?;
             for (name, data) in files {
                 slot.place(name, |copy| data.copy_to(copy))?;
             }
-            let facts = slot.run(&program.command(args, limits), Some(&stdin), Some(&stdout))?;
+            let facts = slot.run(&command, Some(&stdin), Some(&stdout))?;
             // What it prints may be kept as a test.
             facts.undisturbed()?;
             stdout.rewind()?;

@@ -55,6 +55,8 @@ pub fn score(
     let root = &tree.root;
     let mut walk = Walk { tree, run_scorer, tests, groups: Vec::new(), graded: Vec::new() };
     let (verdict, total) = walk.group(root, 1.0)?;
+    let unit = tree.decimals.map(|it| 10_f64.powi(it.into()));
+    let total = unit.map_or(total, |unit| tidy(total * unit).round_ties_even() / unit);
     let (verdict, has_maximum) = match (&root.combine, root.children.first()) {
         (Combine::Legacy { has_maximum, .. }, _) => (Some(verdict), *has_maximum),
         (_, first) => (None, !matches!(first, Some(Child::Test(_, Worth::Usually { .. })))),

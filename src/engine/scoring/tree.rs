@@ -18,6 +18,7 @@ pub struct Tree {
     scale: Scale,
     /// What every score is multiplied by, so that full marks are the problem's `points`.
     pub(super) factor: f64,
+    pub(super) decimals: Option<u8>,
 }
 
 #[derive(Serialize)]
@@ -137,13 +138,25 @@ impl Tree {
                 (Node::of_legacy(root), scale)
             }
         };
-        Self { root, dependency: package.worth.dependency, scale, factor: 1.0 }
+        Self {
+            root,
+            dependency: package.worth.dependency,
+            scale,
+            factor: 1.0,
+            decimals: package.worth.decimals,
+        }
     }
 
     /// Skips nothing.
     pub fn flat(tests: usize) -> Self {
         let root = Node::sum_of(tests, Worth::AtMost(0.0), 0.0);
-        Self { root, dependency: Dependency::MustPass, scale: Scale::OutOfMaximum, factor: 1.0 }
+        Self {
+            root,
+            dependency: Dependency::MustPass,
+            scale: Scale::OutOfMaximum,
+            factor: 1.0,
+            decimals: None,
+        }
     }
 
     pub fn best(&self) -> f64 {

@@ -1,47 +1,48 @@
-//! The checker, graders, validator and official solutions.
+//! The checker, the graders, and the programs under `gen/`.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use crate::base::finding::Finding;
 use crate::base::text;
-use crate::base::verdict::Verdict;
 use crate::language::config::Config;
 use crate::problem::loader::{self, Loaded, PackageDir};
-use crate::problem::{
-    Checker, Code, Include, Package, Protocol, Solution, Source, Validator, is_header,
-};
+use crate::problem::{Checker, Code, Include, Package, Protocol, Source, is_header};
+
+/// task-maker puts these where a generator or a validator runs.
+const CONSTRAINT_FILES: &[&str] = &["gen/constraints.yaml", "gen/limiti.yaml", "gen/gen.toml"];
+/// A task links to these where the list holds the inputs themselves, or to check nothing.
+const SYSTEM_TOOLS: &[&str] = &["/bin/echo", "/usr/bin/echo", "/bin/true", "/usr/bin/true"];
 
 pub fn load(problem: &mut Package, dir: &PackageDir, task_name: &str) -> Loaded<()> {
+    let dir = &dir.for_programs();
     let checker = checker(dir)?.map(|source| Checker { source, protocol: Protocol::Cms });
+    for folder in ["check", "cor"].iter().filter(|_| checker.is_none()) {
+        let paths = dir.entries(&dir.root.join(folder))?;
+        let unused = paths.iter().find(|it| Config::built_in().language_of(it).is_some());
+        let why = "only a program named `checker` or `correttore` checks the outputs";
+        problem.report_all(unused.map(|it| loader::unread(it, None, why)));
+    }
     problem.checking.checkers.extend(checker);
-    let validator = find(dir, "gen", &["validator", "valida"])?;
-    let validator = validator.map(|source| Validator { source, valid_statuses: &[0] });
-    problem.programs.validators.extend(validator);
 
     let paths = dir.entries(&dir.root.join("sol"))?;
     let headers = dir.headers(&paths)?;
     let named = |path: &PathBuf| (PathBuf::from(text::file_name(path)), path.clone());
-    let submission_stem = Some(task_name.to_owned());
-    for path in paths.iter().filter(|path| loader::is_program(path)) {
+    for path in paths.iter().filter(|path| loader::is_program(path) && is_grader(path)) {
         let language = Config::built_in().language_of(path).unwrap_or(loader::extension(path));
-        match loader::stem(path).as_str() {
-            "grader" => problem.building.includes.push(Include {
-                language: Some(language.to_owned()),
-                files: headers.iter().chain([&dir.code(path)?.path]).map(named).collect(),
-                submission_stem: submission_stem.clone(),
-                ..Include::default()
-            }),
-            "solution" | "soluzione" => {
-                let source = Source::Code(Code { support: headers.clone(), ..dir.code(path)? });
-                let solution = Solution::new(source, "accepted", &[Verdict::Ac], &[]);
-                problem.programs.solutions.push(solution);
-            }
-            _ => {}
-        }
+        problem.building.includes.push(Include {
+            language: Some(language.to_owned()),
+            files: headers.iter().chain([&dir.code(path)?.path]).map(named).collect(),
+            submission_stem: Some(task_name.to_owned()),
+            ..Include::default()
+        });
     }
     problem.building.refuse_languages_without_grader();
-    let solutions = problem.programs.solutions.iter().map(|solution| &solution.source);
-    problem.programs.reference = loader::most_portable(solutions).cloned();
     Ok(())
+}
+
+pub fn is_grader(path: &Path) -> bool {
+    loader::stem(path) == "grader"
 }
 
 pub fn checker(dir: &PackageDir) -> Loaded<Option<Source>> {
@@ -51,18 +52,52 @@ pub fn checker(dir: &PackageDir) -> Loaded<Option<Source>> {
 
 /// A source is preferred to the binary beside it, which was often built for another system.
 pub fn find(dir: &PackageDir, folder: &str, stems: &[&str]) -> Loaded<Option<Source>> {
-    let mut paths = dir.entries(&dir.root.join(folder))?;
-    let headers = dir.headers(&paths)?;
-    let helpers = paths.iter().filter(|path| loader::extension(path) == "py");
-    let helpers = helpers.map(|path| dir.confine(path.clone())).collect::<Loaded<Vec<_>>>()?;
-    let support = [headers, helpers].concat();
+    let mut paths = dir.for_programs().entries(&dir.root.join(folder))?;
     paths.retain(|path| !is_header(path) && stems.contains(&loader::stem(path).as_str()));
     let is_source = |path: &PathBuf| path.extension().is_some() && loader::is_program(path);
     if paths.iter().any(is_source) {
         paths.retain(is_source);
     }
-    let sources = paths
-        .iter()
-        .map(|path| Ok(Source::Code(Code { support: support.clone(), ..dir.code(path)? })));
-    Ok(loader::most_portable(&sources.collect::<Loaded<Vec<_>>>()?).cloned())
+    let sources = paths.iter().map(|path| tool(dir, path)).collect::<Loaded<Vec<_>>>()?;
+    Ok(loader::most_portable(&sources).cloned())
+}
+
+/// With the headers and Python modules beside it, and the task's constraints.
+pub fn tool(dir: &PackageDir, path: &Path) -> Loaded<Source> {
+    let target = fs::read_link(path).unwrap_or_default();
+    if SYSTEM_TOOLS.iter().any(|it| target == Path::new(it)) {
+        return Ok(Source::Command(vec![text::file_name(&target)]));
+    }
+    let dir = &dir.for_programs();
+    path.metadata().map_err(|cause| Finding::unreadable(path, cause))?;
+    let mut beside = dir.entries(path.parent().unwrap_or(path))?;
+    beside.retain(|it| (is_header(it) || loader::extension(it) == "py") && it.is_file());
+    let constraints = CONSTRAINT_FILES.iter().map(|it| dir.root.join(it)).filter(|it| it.is_file());
+    let support = beside.into_iter().chain(constraints.clone()).map(|it| dir.confine(it));
+    let mut code = Code { support: support.collect::<Loaded<_>>()?, ..code(dir, path)? };
+    code.reach.run_files.extend(constraints.map(|it| (text::file_name(&it).into(), it)));
+    Ok(Source::Code(code))
+}
+
+/// Older tasks start their scripts by the first line, where a bare `pypy` is Python 2.
+pub fn code(dir: &PackageDir, path: &Path) -> Loaded<Code> {
+    let code = dir.code(path)?;
+    let script = (loader::extension(path) == "py").then(|| text::read_settings(path).ok());
+    let script = script.flatten().unwrap_or_default();
+    let shebang = script.lines().next().and_then(|it| it.strip_prefix("#!")).unwrap_or_default();
+    let is_python_2 = shebang.split(['/', ' ']).any(|it| ["pypy", "pypy2"].contains(&it.trim()));
+    Ok(Code { language: is_python_2.then(|| "python2".to_owned()), ..code })
+}
+
+/// A generator may read each file of the task that one of its arguments names.
+pub fn given_its_files(dir: &PackageDir, generator: &Source, args: &[String]) -> Loaded<Source> {
+    let mut generator = generator.clone();
+    if let Source::Code(code) = &mut generator {
+        for arg in args {
+            if let Some(path) = dir.named_loosely(arg, &dir.root).ok().filter(|it| it.is_file()) {
+                code.reach.run_files.push((arg.into(), dir.for_programs().confine(path)?));
+            }
+        }
+    }
+    Ok(generator)
 }

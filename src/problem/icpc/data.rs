@@ -3,20 +3,26 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::arguments;
 use super::generators::{self, Listed};
+use super::groups;
 use super::manifest::Manifest;
 use crate::base::finding::{Finding, FindingCode, Severity};
 use crate::base::{paths, text};
 use crate::compare::Rule;
 use crate::problem::loader::{self, Loaded};
 use crate::problem::yaml::Node;
-use crate::problem::{Claim, Derivation, Origin, Package, SelfTest, Source, Test, TestFile};
+use crate::problem::{Claim, Derivation, Origin, Package, SelfTest, Test, TestFile};
 
 const SETTINGS_FILES: &[&str] = &["test_group.yaml", "testdata.yaml"];
-const KEYS: &str = "on_reject grading grader_flags input_validator_flags output_validator_flags
-    accept_score reject_score range max_score score_aggregation require_pass scoring args
-    input_validator_args output_validator_args answer_validator_args static_validator_args
-    input_visualizer_args output_visualizer_args full_feedback hint description";
+const RULING_KEYS: &str = "on_reject grading grader_flags input_validator_flags
+    output_validator_flags answer_validator_flags accept_score reject_score range max_score
+    score_aggregation require_pass scoring args input_validator_args output_validator_args
+    answer_validator_args static_validator_args";
+const OTHER_KEYS: &str =
+    "input_visualizer_args output_visualizer_args full_feedback hint description";
+/// What BAPCtools tells a checker that is to judge an answer file.
+const STRICT_FLAGS: [&str; 2] = ["case_sensitive", "space_change_sensitive"];
 const DEEPEST_GROUP: usize = 16;
 
 pub struct Folder {
@@ -80,6 +86,9 @@ enum Purpose {
     Sample,
     Secret,
     InvalidInput,
+    InvalidAnswer,
+    /// Older packages keep both in one folder, where a case with an answer is about that.
+    InvalidInputOrAnswer,
     InvalidOutput,
     ValidOutput,
 }
@@ -109,10 +118,12 @@ pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<Folder> {
         let purpose = match name.as_str() {
             "sample" => Purpose::Sample,
             "secret" => Purpose::Secret,
-            "invalid_input" | "invalid_inputs" | "bad" => Purpose::InvalidInput,
+            "invalid_input" | "invalid_inputs" => Purpose::InvalidInput,
+            "invalid_answer" | "invalid_answers" => Purpose::InvalidAnswer,
+            "bad" => Purpose::InvalidInputOrAnswer,
             "invalid_output" | "invalid_outputs" => Purpose::InvalidOutput,
             "valid_output" | "valid_outputs" => Purpose::ValidOutput,
-            _ if holds_inputs(&inner) && !name.starts_with("invalid_answer") => {
+            _ if holds_inputs(&inner) => {
                 let finding = FindingCode::UnusedFile.at(&inner, "is not judged");
                 reader.problem.report(finding.hint("Tests go in data/sample or data/secret."));
                 continue;
@@ -186,7 +197,9 @@ impl Reader<'_> {
         if let Some(score) = yaml.any(&["static_validation_score", "static_validation"]) {
             return Err(score.unsupported("a problem with a static validator"));
         }
-        self.problem.report_all(yaml.unknown_keys(KEYS)?);
+        let arguments = yaml.get("static_validator_args").filter(|it| !it.items().is_empty());
+        self.problem.report_all(arguments.map(|it| it.unread("a static validator is never run")));
+        self.problem.report_all(yaml.stray_keys(RULING_KEYS, OTHER_KEYS)?);
         Ok(yaml)
     }
 
@@ -284,8 +297,7 @@ impl Reader<'_> {
         {
             let message =
                 format!("{name} is not tried, as only tests that are judged are generated");
-            let finding =
-                FindingCode::UnusedFile.at(&dir.root.join(generators::FILE_NAME), message);
+            let finding = loader::unread(&dir.root.join(generators::FILE_NAME), None, message);
             return Err(finding.hint("Write out its `in` and `ans`, or commit its files.").into());
         }
         let own_file = text::file_name(&sibling("yaml"));
@@ -293,6 +305,10 @@ impl Reader<'_> {
         let listed_settings = listed.and_then(|it| it.settings.as_ref());
         let settings =
             self.settings(outer, base.parent().unwrap_or(base), own_files, listed_settings)?;
+        if let Some(own) = settings.own() {
+            let misplaced = groups::keys_in(own).map(|it| it.unread("only a group can set it"));
+            self.problem.report_all(misplaced);
+        }
         let mut test = Test { name, input, answer, recipe, ..self.configured(&settings, purpose)? };
         if sibling("files").is_dir() {
             test.files = dir.files(&sibling("files"))?;
@@ -304,22 +320,26 @@ impl Reader<'_> {
         let needed = |output: Option<TestFile>| {
             output.ok_or_else(|| Box::new(Finding::unreadable(&sibling("out"), "it is missing")))
         };
+        let has_answer = test.answer.origin != Origin::Absent;
         let claim = match purpose {
-            Purpose::InvalidInput => Some(Claim::InvalidInput),
+            Purpose::InvalidAnswer | Purpose::InvalidInputOrAnswer if has_answer => {
+                test.checker_args.extend(STRICT_FLAGS.map(str::to_owned));
+                Some(Claim::InvalidAnswer)
+            }
+            Purpose::InvalidAnswer => {
+                return Err(Finding::unreadable(&test.answer.path, "it is missing").into());
+            }
+            Purpose::InvalidInput | Purpose::InvalidInputOrAnswer => Some(Claim::InvalidInput),
             Purpose::InvalidOutput => Some(Claim::InvalidOutput(needed(output)?)),
             Purpose::ValidOutput => Some(Claim::ValidOutput(needed(output)?)),
-            Purpose::Sample
-                if !(is_legacy
-                    || is_interactive
-                    || is_multi_pass
-                    || test.answer.origin.is_solved()
-                    || test.generator().is_some() && test.input.origin.is_made()) =>
-            {
-                output.map(Claim::ValidOutput)
-            }
-            Purpose::Sample | Purpose::Secret => None,
+            _ if is_legacy || is_interactive || is_multi_pass => None,
+            Purpose::Sample | Purpose::Secret => output.map(Claim::ValidOutput),
         };
-        self.problem.self_tests.extend(claim.map(|claim| SelfTest { test: test.clone(), claim }));
+        self.problem.self_tests.extend(claim.map(|claim| SelfTest {
+            test: test.clone(),
+            claim,
+            is_judged,
+        }));
         Ok(is_judged.then(|| {
             self.problem.tests.push(test);
             self.problem.tests.len() - 1
@@ -327,11 +347,11 @@ impl Reader<'_> {
     }
 
     /// The parts of a test that its settings decide.
-    fn configured(&self, settings: &Settings, purpose: Purpose) -> Loaded<Test> {
+    fn configured(&mut self, settings: &Settings, purpose: Purpose) -> Loaded<Test> {
         let checker_keys = &["output_validator_args", "output_validator_flags"];
         let written = settings.inherited(checker_keys);
         let mut own_checker_args =
-            written.map_or(Ok(Vec::new()), |it| self.checker_arguments(it))?;
+            written.map_or(Ok(Vec::new()), |it| arguments::of_checkers(self.problem, it))?;
         let mut checker_args = self.manifest.checker_args.clone();
         if own_checker_args.windows(2).all(|pair| pair[0] == pair[1]) {
             checker_args.extend(own_checker_args.drain(..).next().unwrap_or_default());
@@ -347,61 +367,16 @@ impl Reader<'_> {
             rule = Some(stated);
         }
         let program_args = settings.words(&["args"])?;
-        let written = settings.inherited(&["input_validator_args", "input_validator_flags"]);
-        let validator_args = self.problem.programs.validators.iter().map(|validator| {
-            // These arguments are meant for programs; a script would take them for its variables.
-            if validator.source.is_checktestdata() {
-                return Ok(Vec::new());
-            }
-            let own = written.map_or(Ok(Vec::new()), |it| arguments_of(&validator.source, it))?;
-            Ok([own, program_args.clone()].concat())
-        });
+        let validator_args = arguments::of_validators(self.problem, settings, &program_args)?;
         let feedback = settings.inherited(&["full_feedback"]);
         Ok(Test {
             visible: feedback.map_or(Ok(purpose == Purpose::Sample), Node::flag)?,
-            validator_args: validator_args.collect::<Loaded<_>>()?,
+            validator_args,
             rule,
             checker_args,
             own_checker_args,
             program_args,
             ..Test::default()
         })
-    }
-
-    /// For each output validator. Arguments for one that is not there are an error.
-    fn checker_arguments(&self, written: &Node) -> Loaded<Vec<Vec<String>>> {
-        let checkers =
-            self.problem.checking.checkers.iter().chain(&self.problem.checking.interactor);
-        let default = Source::at("default");
-        let mut sources: Vec<_> = checkers.map(|checker| &checker.source).collect();
-        sources.extend(sources.is_empty().then_some(&default));
-        let is_named = |map: &Node| {
-            let has_only_a_name =
-                map.entries().is_ok_and(|it| it.iter().all(|it| it.key() == "name"));
-            has_only_a_name || sources.iter().any(|it| entry_for(it, map).is_some())
-        };
-        match written.items().iter().find(|it| it.is_map() && !is_named(it)) {
-            Some(map) => Err(map.bad("this names none of the package's output validators")),
-            None => sources.iter().map(|it| arguments_of(it, written)).collect(),
-        }
-    }
-}
-
-/// `written` serves all validators, or maps their names to arguments, or is `{name, flags}`.
-fn arguments_of(validator: &Source, written: &Node) -> Loaded<Vec<String>> {
-    if !written.items().iter().any(Node::is_map) {
-        return written.words();
-    }
-    let own = written.items().iter().find_map(|map| entry_for(validator, map));
-    own.map_or(Ok(Vec::new()), Node::words)
-}
-
-fn entry_for<'a>(validator: &Source, map: &'a Node) -> Option<&'a Node> {
-    let path = validator.path()?;
-    let names = [text::file_name(path), loader::stem(path)];
-    let is_own = |name: &Node| names.iter().any(|own| name.text().is_ok_and(|it| it == own));
-    match map.written("flags") {
-        Some(flags) => map.get("name").is_none_or(is_own).then_some(flags),
-        None => names.iter().find_map(|name| map.written(name)),
     }
 }

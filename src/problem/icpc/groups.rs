@@ -15,7 +15,18 @@ const LEGACY_KEYS: &[&str] =
 const CURRENT_KEYS: &[&str] = &["max_score", "score_aggregation", "require_pass", "scoring"];
 
 pub fn load(problem: &mut Package, manifest: &Manifest, data: &Folder) -> Loaded<()> {
+    if !manifest.is_scored {
+        let why = "the problem's `type` is not `scoring`";
+        report_unread(problem, data, &|_, node| changes_result(node).then_some(why));
+        return Ok(());
+    }
     if data.sets(CURRENT_KEYS) || !manifest.is_legacy && !data.sets(LEGACY_KEYS) {
+        report_unread(problem, data, &|folder, node| match CURRENT_KEYS.contains(&node.key()) {
+            _ if !changes_result(node) => None,
+            true if folder.name.starts_with("secret") => None,
+            true => Some("only data/secret and its groups are scored"),
+            false => Some("the groups are scored as in the 2025-09 format"),
+        });
         return load_flat(problem, data);
     }
     let scorers = programs::all_in(problem, manifest, "graders")?;
@@ -27,6 +38,39 @@ pub fn load(problem: &mut Package, manifest: &Manifest, data: &Folder) -> Loaded
     }
     problem.worth.scoring = Scoring::Legacy(root.into());
     Ok(())
+}
+
+/// The settings that say how a group is scored.
+pub fn keys_in(settings: &Node) -> impl Iterator<Item = &Node> {
+    LEGACY_KEYS.iter().chain(CURRENT_KEYS).filter_map(|key| settings.get(key))
+}
+
+/// Some settings ask only for what happens anyway where every test must be passed.
+fn changes_result(setting: &Node) -> bool {
+    let says = |words: &[&str]| {
+        setting.words().is_ok_and(|it| it.iter().any(|word| words.contains(&word.as_str())))
+    };
+    match setting.key() {
+        "on_reject" => false,
+        "grading" => !says(&["default"]),
+        "grader_flags" => {
+            says(&["always_accept", "accept_if_any_accepted", "ignore_sample", "avg", "min", "max"])
+        }
+        "max_score" | "accept_score" | "reject_score" | "range" => {
+            !setting.words().is_ok_and(|it| it.iter().all(|word| word == "0"))
+        }
+        _ => true,
+    }
+}
+
+fn report_unread(
+    problem: &mut Package,
+    folder: &Folder,
+    why: &dyn Fn(&Folder, &Node) -> Option<&'static str>,
+) {
+    let settings = folder.settings.own().into_iter().flat_map(keys_in);
+    problem.report_all(settings.filter_map(|it| Some(it.unread(why(folder, it)?))));
+    folder.folders().for_each(|inner| report_unread(problem, inner, why));
 }
 
 fn legacy_group(
@@ -78,7 +122,9 @@ fn default_scorer(problem: &mut Package, flags: Option<&Node>) -> Loaded<Scorer>
             "max" => score = Fold::Max,
             "accept_if_any_accepted" => accept_if_any_accepted = true,
             "ignore_sample" => ignore_sample = true,
-            other => problem.report_all(flags.map(|node| node.unknown(other))),
+            other => {
+                problem.report_all(flags.map(|it| it.unread(&format!("`{other}` is no flag"))))
+            }
         }
     }
     Ok(Scorer::Default { verdict, score, accept_if_any_accepted, ignore_sample })

@@ -8,7 +8,7 @@ use crate::base::finding::FindingCode;
 use crate::base::units::{ByteSize, parse_time, show_time};
 use crate::problem::loader::{self, Loaded};
 use crate::problem::yaml::Node;
-use crate::problem::{Package, TimeRule, ToolLimits};
+use crate::problem::{CompileLimits, Package, TimeRule, ToolLimits};
 
 pub const INI_FILE: &str = "domjudge-problem.ini";
 pub const TIME_FILE: &str = ".timelimit";
@@ -21,7 +21,7 @@ pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
     let dir = &manifest.dir;
     let blank = Node::empty(&manifest.yaml.file);
     let limits = manifest.yaml.get("limits").unwrap_or(&blank);
-    problem.report_all(limits.unknown_keys(KEYS)?);
+    problem.report_all(limits.unread_keys(KEYS)?);
     let size =
         |key, mib| limits.get(key).map_or(Ok(ByteSize::mib(mib)), |it| it.parsed(str::parse));
     let time = |key| limits.get(key).map(|it| it.parsed(parse_time)).transpose();
@@ -32,12 +32,17 @@ pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
         memory: size("validation_memory", 2048)?,
         output: size("validation_output", 8)?,
     };
+    problem.building.largest_code = limits.get("code").map(code_size).transpose()?;
+    problem.building.compile_limits = CompileLimits {
+        time: time("compilation_time")?,
+        memory: limits.get("compilation_memory").map(|it| it.parsed(str::parse)).transpose()?,
+    };
     if manifest.is_multi_pass {
         problem.checking.most_passes = Some(limits.get("validation_passes").map_or(Ok(2), passes)?);
     }
 
     let multipliers = limits.get("time_multipliers").unwrap_or(&blank);
-    problem.report_all(multipliers.unknown_keys("ac_to_time_limit time_limit_to_tle")?);
+    problem.report_all(multipliers.unread_keys("ac_to_time_limit time_limit_to_tle")?);
     let stated = |new, old| multipliers.get(new).or(limits.get(old)).map(factor).transpose();
     let defaults = if manifest.is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
     problem.limits.time_rule = Some(TimeRule {
@@ -54,6 +59,10 @@ pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
         offer_time_limit(problem, loader::read(&path)?.trim(), &path, 1)?;
     }
     Ok(())
+}
+
+fn code_size(node: &Node) -> Loaded<ByteSize> {
+    node.parsed(|kib| format!("{kib} KiB").parse())
 }
 
 fn passes(node: &Node) -> Loaded<u32> {
@@ -100,7 +109,12 @@ fn read_ini(problem: &mut Package, path: &Path) -> Loaded<()> {
                 let what = format!("a problem that needs `{value}` from a DOMjudge server");
                 return Err(loader::unsupported(path, Some(number), &what));
             }
-            "special_run" | "special_compare" | "special_compare_args" if has_own_checker => {}
+            "special_run" | "special_compare" => {}
+            "special_compare_args" if has_own_checker => {
+                let why =
+                    "`special_compare_args` is not obeyed: write `validator_flags` in problem.yaml";
+                problem.report(loader::unread(path, Some(number), why));
+            }
             "special_compare_args" => {
                 let what = "a problem with `special_compare_args` instead of `validator_flags`";
                 return Err(loader::unsupported(path, Some(number), what));

@@ -5,9 +5,10 @@ use crate::problem::loader::{Loaded, PackageDir};
 use crate::problem::yaml::Node;
 
 pub const FILE_NAME: &str = "problem.yaml";
-const KEYS: &str = "problem_format_version type name uuid version author credits source source_url
-    license rights_owner keywords embargo_until limits validation validator_flags grading scoring
-    languages allow_file_writing constants";
+const RULING_KEYS: &str = "problem_format_version type limits validation validator_flags grading
+    scoring languages allow_file_writing constants ans_is_output";
+const OTHER_KEYS: &str = "name uuid version author credits source source_url license rights_owner
+    keywords embargo_until";
 
 pub struct Manifest {
     pub dir: PackageDir,
@@ -34,7 +35,11 @@ impl Manifest {
         };
         let is_legacy = yaml.get("problem_format_version").map_or(Ok(true), is_legacy)?;
         problem.format = if is_legacy { "ICPC legacy" } else { "ICPC 2025-09" };
-        problem.report_all(yaml.unknown_keys(KEYS)?);
+        problem.report_all(yaml.stray_keys(RULING_KEYS, OTHER_KEYS)?);
+        let flag = |key, default| yaml.get(key).map_or(Ok(default), Node::flag);
+        problem.running.is_read_only = !flag("allow_file_writing", is_legacy)?;
+        problem.checking.answers_may_be_hints = !flag("ans_is_output", false)?;
+        problem.checking.shows_submission = !is_legacy;
         problem.title = yaml.get("name").map(title).transpose()?;
         let words = |key| yaml.get(key).map_or(Ok(Vec::new()), Node::words);
         let languages = words("languages")?;
@@ -47,7 +52,11 @@ impl Manifest {
         let validation =
             choices(&yaml, "validation", "default custom interactive score multi-pass")?;
         let says = |word: &str| types.iter().chain(&validation).any(|it| it == word);
-        let objective = yaml.any(&["grading", "scoring"]).and_then(|it| it.get("objective"));
+        let grading = yaml.any(&["grading", "scoring"]).filter(|it| it.is_map());
+        if let Some(grading) = grading {
+            problem.report_all(grading.unread_keys("objective show_test_data_groups")?);
+        }
+        let objective = grading.and_then(|it| it.get("objective"));
         Ok(Self {
             is_legacy,
             is_scored: says("scoring"),

@@ -6,7 +6,7 @@ use super::manifest::Manifest;
 use crate::base::finding::{Finding, FindingCode, Severity};
 use crate::base::text;
 use crate::problem::loader::{self, Loaded, PackageDir};
-use crate::problem::{Checker, Code, Include, Package, Protocol, Source, Validator};
+use crate::problem::{Checker, Code, Include, Package, Programs, Protocol, Source, Validator};
 
 /// Of every language that the format knows, so that a validator in one that is not installed here
 /// is an error, and is never taken for a stray file.
@@ -17,7 +17,7 @@ const PROGRAM_EXTENSIONS: &str = "a68 adb apl bash bas c c++ cc cob cpp cr cs ct
 pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
     let dir = &manifest.dir;
     load_checkers(problem, manifest)?;
-    for folder in ["input_validators", "input_format_validators"] {
+    for folder in ["input_validators", "input_format_validators", "answer_validators"] {
         for source in each_in(problem, manifest, folder)? {
             // Submissions can be judged without it.
             let source = match source {
@@ -31,7 +31,14 @@ pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
             let is_script = |path: &Path| ["ctd", "viva"].contains(&loader::extension(path));
             let valid_statuses: &[i32] =
                 if source.path().is_some_and(is_script) { &[0] } else { &[42] };
-            problem.programs.validators.push(Validator { source, valid_statuses });
+            let Programs { validators, answer_validators, .. } = &mut problem.programs;
+            let all = if folder == "answer_validators" { answer_validators } else { validators };
+            all.push(Validator { source, valid_statuses });
+        }
+    }
+    for folder in ["static_validator", "static_validators"].map(|it| dir.root.join(it)) {
+        if !dir.entries(&folder)?.is_empty() {
+            problem.report(loader::unread(&folder, None, "a static validator is never run"));
         }
     }
     for folder in dir.entries(&dir.root.join("include"))?.iter().filter(|it| it.is_dir()) {
@@ -103,6 +110,10 @@ fn load_checkers(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
         [inner] if inner.is_dir() => vec![tool(manifest, inner, &[])?],
         _ => vec![tool(manifest, &single, &[])?],
     };
+    if !dir.entries(&single)?.is_empty() && !dir.entries(&dir.root.join(several))?.is_empty() {
+        let why = "these are not run, as the package also has output_validator/";
+        problem.report(loader::unread(&dir.root.join(several), None, why));
+    }
     let bad = |message| Err(loader::bad(&manifest.yaml.file, None, message));
     let is_switched_off = manifest.is_legacy && manifest.yaml.file.exists() && !single.exists();
     let holds_files = !dir.entries(&dir.root.join(several))?.is_empty()

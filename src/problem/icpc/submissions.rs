@@ -5,27 +5,28 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::comments::{self, Comments};
 use super::groups;
 use super::manifest::Manifest;
-use crate::base::finding::FindingCode;
+use crate::base::finding::{Finding, FindingCode};
 use crate::base::text;
-use crate::base::verdict::Verdict::{self, Ac, Ce, Mle, Ole, Pe, Re, Tle, Wa};
-use crate::problem::loader::{self, Loaded, PackageDir};
+use crate::base::verdict::Verdict::{self, Ac, Mle, Ole, Pe, Re, Tle, Wa};
+use crate::language::config::Config;
+use crate::problem::loader::{self, Loaded};
 use crate::problem::test::with_folders;
 use crate::problem::yaml::Node;
 use crate::problem::{Code, Expectation, Package, Scoring, Solution, Source, TimeBound};
 
 /// The format knows four verdicts; each stands for these of ours.
-const AC: &[Verdict] = &[Ac];
-const WA: &[Verdict] = &[Wa, Pe];
-const TLE: &[Verdict] = &[Tle];
-const RTE: &[Verdict] = &[Re, Mle, Ole];
+pub const AC: &[Verdict] = &[Ac];
+pub const WA: &[Verdict] = &[Wa, Pe];
+pub const TLE: &[Verdict] = &[Tle];
+pub const RTE: &[Verdict] = &[Re, Mle, Ole];
 
 const STANDARD_FOLDERS: &[&str] =
     &["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"];
 const RULE_KEYS: &str = "permitted required score message use_for_time_limit";
 const PROGRAM_KEYS: &str = "language entrypoint authors model_solution";
-const TAG: &str = "@EXPECTED_RESULTS@:";
 
 #[derive(Clone, Default)]
 struct Rule {
@@ -58,55 +59,57 @@ pub fn load(problem: &mut Package, manifest: &Manifest) -> Loaded<()> {
     let yaml = yaml.map_or_else(|| Ok(Node::empty(&root)), |path| Node::read(&path))?;
     let entries: Vec<_> =
         yaml.entries()?.iter().map(|yaml| Entry::read(problem, yaml)).collect::<Loaded<_>>()?;
+    let mut submissions = Vec::new();
+    for path in dir.entries(&root)?.into_iter().filter(|it| loader::is_program(it)) {
+        if path.is_dir() {
+            let programs = dir.entries(&path)?.into_iter().filter(|it| loader::is_program(it));
+            submissions.extend(programs.map(|it| (text::file_name(&path), it)));
+        } else if Config::built_in().language_of(&path).is_some() {
+            submissions.push((String::new(), path));
+        }
+    }
+    let name_of = |path: &Path| path.strip_prefix(&root).unwrap_or(path).display().to_string();
+    let names: Vec<_> = submissions.iter().map(|(_, path)| name_of(path)).collect();
+    problem.report_all(entries.iter().filter_map(|it| it.unless_it_matches(&names)));
+
     let mut models = Vec::new();
-    for folder in dir.entries(&root)?.iter().filter(|it| it.is_dir() && loader::is_program(it)) {
-        let label = text::file_name(folder);
-        for path in dir.entries(folder)?.iter().filter(|path| loader::is_program(path)) {
-            let name = format!("{label}/{}", text::file_name(path));
-            let matching: Vec<_> = entries.iter().filter(|it| it.pattern.matches(&name)).collect();
-            let stated = |key| matching.iter().rev().find_map(|entry| entry.yaml.get(key));
-            let code = match dir.code(path) {
-                Ok(code) => code,
-                Err(finding) => {
-                    problem.report(*finding);
-                    continue;
-                }
-            };
-            let language = stated("language").map(Node::text).transpose()?;
-            let source = Source::Code(Code {
-                language: language.and_then(|code| forced_language(code, path)),
-                entry: stated("entrypoint").map(Node::text).transpose()?.map(str::to_owned),
-                substitutions: manifest.constants.clone(),
-                ..code
-            });
-            let base = match tagged(problem, dir, &label, path)? {
-                Some(rule) => rule,
-                None => folder_rule(problem, manifest, &label),
-            };
-            let rules = rules(base, &label, &matching)?;
-            let time_bound = time_bound(&rules);
-            let mut expectations: Vec<_> = rules.into_iter().map(|it| it.expectation).collect();
-            expectations
-                .retain(|it| Expectation { tests: None, ..it.clone() } != Expectation::default());
-            if expectations.is_empty() && matching.is_empty() {
-                let finding =
-                    FindingCode::UnknownLabel.at(path, "has no label, so it goes unchecked");
-                problem.report(
-                    finding
-                        .hint("Move it to a standard folder, or describe it in submissions.yaml."),
-                );
+    for ((label, path), name) in submissions.iter().zip(&names) {
+        let matching: Vec<_> = entries.iter().filter(|it| it.pattern.matches(name)).collect();
+        let stated = |key| matching.iter().rev().find_map(|entry| entry.yaml.get(key));
+        let code = match dir.code(path) {
+            Ok(code) => code,
+            Err(finding) => {
+                problem.report(*finding);
                 continue;
             }
-            if stated("model_solution").map_or(Ok(false), Node::flag)? {
-                models.push(source.clone());
-            }
-            problem.programs.solutions.push(Solution {
-                source,
-                label: label.clone(),
-                expectations,
-                time_bound,
-            });
+        };
+        let language = stated("language").map(Node::text).transpose()?;
+        let source = Source::Code(Code {
+            language: language.and_then(|code| forced_language(code, path)),
+            entry: stated("entrypoint").map(Node::text).transpose()?.map(str::to_owned),
+            substitutions: manifest.constants.clone(),
+            ..code
+        });
+        let comments = Comments::read(problem, dir, path)?;
+        let (base, commented) =
+            with_comments(folder_rule(problem, manifest, label), label, comments);
+        let rules = [rules(base, label, &matching)?, commented].concat();
+        let time_bound = time_bound(&rules);
+        let implied: Vec<_> = rules.iter().filter_map(Rule::implied_by_timing).collect();
+        let mut expectations: Vec<_> = rules.into_iter().map(|it| it.expectation).collect();
+        expectations.extend(implied);
+        expectations.retain(|it| !it.asks_nothing());
+        if expectations.is_empty() && matching.is_empty() {
+            let finding = FindingCode::UnknownLabel.at(path, "has no label, so it goes unchecked");
+            let hint = "Move it to a standard folder, or describe it in submissions.yaml.";
+            problem.report(finding.hint(hint));
+            continue;
         }
+        if stated("model_solution").map_or(Ok(false), Node::flag)? {
+            models.push(source.clone());
+        }
+        let label = if label.is_empty() { "by its comment".to_owned() } else { label.clone() };
+        problem.programs.solutions.push(Solution { source, label, expectations, time_bound });
     }
     let accepted =
         problem.programs.solutions.iter().filter(|it| it.is_accepted()).map(|it| &it.source);
@@ -135,11 +138,16 @@ fn folder_rule(problem: &Package, manifest: &Manifest, label: &str) -> Rule {
     };
     let partial_score = label == "partially_accepted";
     let is_legacy_tree = matches!(problem.worth.scoring, Scoring::Legacy(_));
+    let overall = match comments::result_named(label) {
+        Some(named) if !STANDARD_FOLDERS.contains(&label) => named,
+        _ if partial_score && is_legacy_tree => AC,
+        _ => &[],
+    };
     Rule {
         expectation: Expectation {
             permitted: permitted.concat(),
             required: required.concat(),
-            overall: if partial_score && is_legacy_tree { AC.to_vec() } else { Vec::new() },
+            overall: overall.to_vec(),
             partial_score,
             ..Expectation::default()
         },
@@ -152,41 +160,16 @@ fn folder_rule(problem: &Package, manifest: &Manifest, label: &str) -> Rule {
     }
 }
 
-/// DOMjudge's comment, which lists the overall verdicts allowed.
-fn tagged(
-    problem: &mut Package,
-    dir: &PackageDir,
-    label: &str,
-    path: &Path,
-) -> Loaded<Option<Rule>> {
-    if STANDARD_FOLDERS.contains(&label) {
-        return Ok(None);
-    }
-    for (_, file) in dir.files(path)? {
-        let text = text::read_settings(&file).unwrap_or_default().to_ascii_uppercase();
-        let tag =
-            (1..).zip(text.lines()).find_map(|(at, line)| Some((at, line.split_once(TAG)?.1)));
-        let Some((line, names)) = tag else { continue };
-        let mut overall = Vec::new();
-        for name in names.split(|c: char| !c.is_ascii_alphabetic() && !"-_".contains(c)) {
-            overall.extend(match name.replace('_', "-").trim_matches('-') {
-                "" => &[],
-                "CORRECT" | "ACCEPTED" => AC,
-                "WRONG-ANSWER" | "NO-OUTPUT" => WA,
-                "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => TLE,
-                "RUN-ERROR" | "RUN-TIME-ERROR" => RTE,
-                "COMPILER-ERROR" => &[Ce],
-                "OUTPUT-LIMIT" => &[Ole],
-                _ => {
-                    problem.report(loader::unknown_key(&file, Some(line), name));
-                    &[]
-                }
-            });
-        }
-        let expectation = Expectation { overall, ..Expectation::default() };
-        return Ok(Some(Rule { expectation, ..Rule::default() }));
-    }
-    Ok(None)
+/// A comment's verdicts take the place of the folder's rule, unless that is a standard folder.
+/// There, a comment that allows the folder's verdict says nothing new.
+fn with_comments(folder: Rule, label: &str, comments: Comments) -> (Rule, Vec<Rule>) {
+    let Comments { mut results, others } = comments;
+    let rule = |expectation| Rule { expectation, ..Rule::default() };
+    let own = comments::result_named(label).filter(|_| STANDARD_FOLDERS.contains(&label));
+    let base = if own.is_some() || results.is_empty() { folder } else { Rule::default() };
+    results.retain(|listed| own.is_none_or(|own| !listed.contains(&own[0])));
+    let results = results.into_iter().map(|overall| Expectation { overall, ..Default::default() });
+    (base, results.chain(others).map(rule).collect())
 }
 
 /// An entry named exactly like the folder replaces what it names of `base`; any other adds a rule.
@@ -228,9 +211,23 @@ fn time_bound(rules: &[Rule]) -> Option<TimeBound> {
 }
 
 impl Rule {
+    /// To bound the time limit from below, it must not time out; from above, it must.
+    fn implied_by_timing(&self) -> Option<Expectation> {
+        let (permitted, required) = match self.timing {
+            Timing::MustFit => ([AC, WA, RTE].concat(), Vec::new()),
+            Timing::MustExceed => (Vec::new(), TLE.to_vec()),
+            Timing::ByVerdicts | Timing::Unused => return None,
+        };
+        let Expectation { tests, scope, .. } = self.expectation.clone();
+        Some(Expectation { tests, scope, permitted, required, ..Expectation::default() })
+    }
+
     fn with(mut self, yaml: &Node) -> Loaded<Self> {
         let verdicts = |node: &Node| {
             let choices = [("AC", AC), ("WA", WA), ("TLE", TLE), ("RTE", RTE)];
+            if node.key() == "permitted" && node.items().is_empty() {
+                return Err(node.bad("it permits no verdict"));
+            }
             let listed = node.items().iter().map(|item| item.one_of(&choices));
             listed.collect::<Loaded<Vec<_>>>().map(|lists| lists.concat())
         };
@@ -265,10 +262,11 @@ impl<'a> Entry<'a> {
             let names = problem.tests.iter().map(|test| &test.name);
             let tests: BTreeSet<_> = names.filter(|name| pattern.matches(name)).cloned().collect();
             if tests.is_empty() || !node.is_map() {
-                problem.report(node.unknown(node.key()));
+                let why = if node.is_map() { "it matches no test" } else { "it is unknown" };
+                problem.report(node.unread(why));
                 continue;
             }
-            problem.report_all(node.unknown_keys(RULE_KEYS)?);
+            problem.report_all(node.unread_keys(RULE_KEYS)?);
             let mut rule = Rule::default().with(node)?;
             if let Some(score) = rule.expectation.score.take() {
                 for scored_group in scored_groups(problem, &pattern, node)? {
@@ -278,9 +276,23 @@ impl<'a> Entry<'a> {
                 }
             }
             rule.expectation.tests = Some(tests);
+            rule.expectation.scope = Some(node.key().to_owned());
             narrow_rules.push(rule);
         }
         Ok(Self { pattern: Pattern::of(yaml)?, yaml, narrow_rules })
+    }
+
+    /// A rule for all of a folder may well wait for its first submission.
+    fn unless_it_matches(&self, names: &[String]) -> Option<Finding> {
+        let folder = self.yaml.key().trim_end_matches('*').trim_end_matches('/');
+        let mut usual =
+            STANDARD_FOLDERS.iter().chain(&["rejected", "brute_force", "partially_accepted"]);
+        let is_for_folder = usual.any(|it| *it == folder)
+            || self.yaml.file.with_file_name(folder).is_dir() && !folder.contains('/');
+        let has_rule = !self.narrow_rules.is_empty()
+            || RULE_KEYS.split(' ').any(|key| self.yaml.get(key).is_some());
+        (has_rule && !is_for_folder && !names.iter().any(|name| self.pattern.matches(name)))
+            .then(|| self.yaml.unread("it matches no submission"))
     }
 }
 
@@ -385,7 +397,7 @@ mod tests {
     }
 
     #[test]
-    fn a_comment_labels_only_outside_the_standard_folders() {
+    fn a_comment_replaces_only_the_rule_of_an_unusual_folder() {
         let source = "/* @EXPECTED_RESULTS@: correct, TIMELIMIT */";
         let found = solutions("legacy", &[("accepted/a.c", source), ("mixed/a.c", source)]);
         assert!(found[0].is_accepted() && found[0].expectations[0].overall.is_empty());

@@ -57,6 +57,7 @@ pub fn load(problem: &mut Package) -> Loaded<()> {
     let programs = Programs::new(&dir, root)?;
     programs.load(problem, judging)?;
     testset::load(problem, &dir, &programs, testset)?;
+    programs.load_solutions(problem, testset)?;
     testset::load_self_tests(problem, &dir, root)?;
     groups::load(problem, testset)
 }

@@ -1,20 +1,22 @@
 //! The checker, interactor, validators, generators, graders and tagged solutions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::xml::Element;
-use crate::base::finding::FindingCode;
 use crate::base::text;
 use crate::base::verdict::Verdict::{self, Ac, Mle, Ole, Pe, Re, Tle, Wa};
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::{
-    Checker, Code, Include, Package, PointScale, Protocol, Solution, Source, Validator, is_header,
+    Checker, Code, Expectation, Include, Package, PointScale, Protocol, Solution, Source,
+    Validator, is_header,
 };
 
 const FAILURES: &[Verdict] = &[Wa, Pe, Tle, Mle, Ole, Re];
-/// Each tag, the verdicts that it permits, and those of which it requires one.
-const TAGS: &[(&str, &[Verdict], &[Verdict])] = &[
+const ASSETS: &[&str] = &["checker", "interactor", "validator", "validators", "solutions"];
+/// Its name, the verdicts that it permits, and those of which it requires one.
+type Tag = (&'static str, &'static [Verdict], &'static [Verdict]);
+const TAGS: &[Tag] = &[
     ("main", &[Ac], &[]),
     ("accepted", &[Ac], &[]),
     ("wrong-answer", &[], &[Wa, Pe]),
@@ -74,8 +76,12 @@ impl<'a> Programs<'a> {
             let source = self.tool(element)?;
             problem.programs.validators.push(Validator { source, valid_statuses: &[0] });
         }
-        self.load_graders(problem)?;
-        self.load_solutions(problem)
+        let mut solutions = self.root.all("assets/solutions/solution").into_iter();
+        let main = solutions.rfind(|it| it.attribute("tag") == Some("main"));
+        problem.programs.reference = main.map(|it| self.code(it)).transpose()?.map(Source::Code);
+        let others = self.root.required("assets")?.children_but(ASSETS);
+        problem.report_all(others.map(|it| it.unread("it is unknown")));
+        self.load_graders(problem)
     }
 
     /// The executable that a test's command starts with.
@@ -129,27 +135,47 @@ impl<'a> Programs<'a> {
         Ok(())
     }
 
-    fn load_solutions(&self, problem: &mut Package) -> Loaded<()> {
+    /// After the tests, as an extra tag speaks of a group of them.
+    pub fn load_solutions(&self, problem: &mut Package, testset: Element) -> Loaded<()> {
+        let tests = testset.all("tests/test");
         for element in self.root.all("assets/solutions/solution") {
-            let tag = element.required_attribute("tag")?;
-            let Some((_, permitted, required)) = TAGS.iter().find(|(name, ..)| *name == tag) else {
-                if tag != "do-not-run" {
-                    let message = format!("`{tag}` is no tag, so its solution goes unchecked");
-                    let finding = FindingCode::UnknownLabel.at(element.file, message);
-                    problem.report(
-                        finding.at_line(element.line()).hint("docs/formats.md lists the tags."),
-                    );
-                }
-                continue;
-            };
+            let Some((tag, permitted, required)) = tag_of(problem, element)? else { continue };
             let source = Source::Code(self.code(element)?);
-            if tag == "main" {
-                problem.programs.reference = Some(source.clone());
+            let mut solution = Solution::new(source, tag, permitted, required);
+            for extra in element.all("extra-tags/extra-tag") {
+                let Some((_, permitted, required)) = tag_of(problem, extra)? else { continue };
+                let (group, set) = (extra.attribute("group"), extra.attribute("testset"));
+                let is_meant = |test: &Element| {
+                    (group.is_none() || test.attribute("group") == group)
+                        && (set.is_none() || testset.attribute("name") == set)
+                };
+                let meant = tests.iter().zip(&problem.tests).filter(|(it, _)| is_meant(it));
+                let names: BTreeSet<_> = meant.map(|(_, test)| test.name.clone()).collect();
+                if names.is_empty() {
+                    problem.report(extra.unread("it speaks of no test that is judged"));
+                    continue;
+                }
+                solution.expectations.push(Expectation {
+                    tests: Some(names),
+                    scope: group.map(|it| format!("group {it}")),
+                    permitted: permitted.to_vec(),
+                    required: required.to_vec(),
+                    ..Expectation::default()
+                });
             }
-            problem.programs.solutions.push(Solution::new(source, tag, permitted, required));
+            problem.programs.solutions.push(solution);
         }
         Ok(())
     }
+}
+
+fn tag_of(problem: &mut Package, element: Element) -> Loaded<Option<Tag>> {
+    let tag = element.required_attribute("tag")?;
+    let known = TAGS.iter().copied().find(|(name, ..)| *name == tag);
+    if known.is_none() && tag != "do-not-run" {
+        problem.report(element.unread(&format!("`{tag}` is no tag")));
+    }
+    Ok(known)
 }
 
 /// Older packages have one validator, with no list around it.
@@ -165,7 +191,7 @@ pub fn asks_for_group(checker: &Checker) -> bool {
 }
 
 fn path_of(dir: &PackageDir, element: Element) -> Loaded<PathBuf> {
-    dir.named(element.required_attribute("path")?, element.file)
+    dir.for_programs().named(element.required_attribute("path")?, element.file)
 }
 
 fn language(compiler: &str) -> Option<&'static str> {

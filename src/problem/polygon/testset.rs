@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use super::programs::{self, Programs};
 use super::xml::Element;
 use crate::base::text;
+use crate::base::verdict::Verdict;
 use crate::problem::loader::{self, Loaded, PackageDir};
-use crate::problem::{Claim, Origin, Package, SelfTest, Test, TestFile};
+use crate::problem::{Claim, Origin, Package, SelfTest, Test, TestFile, Validated, ValidatorArgs};
 
 pub fn load(
     problem: &mut Package,
@@ -40,11 +41,13 @@ pub fn load(
         }
         let answer = dir.test_file(answers.path(dir, number)?, without_answer.clone())?;
         let args = arguments(testset.attribute("name"), element);
+        let validators = 0..problem.programs.validators.len();
+        let calls = validators.map(|it| ValidatorArgs::new(Validated::Input, it, args.clone()));
         problem.tests.push(Test {
             name: inputs.padded(number),
             visible: element.attribute("sample") == Some("true"),
             points: element.points()?,
-            validator_args: vec![args.clone(); problem.programs.validators.len()],
+            validator_args: calls.collect(),
             checker_args: if checker_takes_group { args } else { Vec::new() },
             input,
             answer,
@@ -92,33 +95,41 @@ fn split_command(command: &str) -> Vec<String> {
 
 /// The validators and the checker have testsets of their own.
 pub fn load_self_tests(problem: &mut Package, dir: &PackageDir, root: Element) -> Loaded<()> {
-    let validators = programs::validators(root).into_iter().filter_map(|it| it.first("testset"));
-    for (testset, owner) in (validators.map(|it| (it, "validator")))
-        .chain(root.first("assets/checker/testset").map(|it| (it, "checker")))
-    {
+    let validators = programs::validators(root).into_iter().zip((0..).map(Some));
+    for (owner, validator) in validators.chain(root.first("assets/checker").map(|it| (it, None))) {
+        let Some(testset) = owner.first("testset") else { continue };
         for (number, element) in (1..).zip(testset.all("tests/test")) {
             let path = |kind| Pattern::of(testset, kind)?.path(dir, number);
-            let mut answer = TestFile { origin: Origin::Absent, ..TestFile::default() };
-            let claim = match (owner, element.attribute("verdict").unwrap_or_default()) {
-                ("validator", "invalid") => Claim::InvalidInput,
-                ("checker", "ok") => Claim::ValidOutput(TestFile::on_disk(path("output")?)),
-                ("checker", "wrong-answer" | "presentation-error") => {
-                    Claim::InvalidOutput(TestFile::on_disk(path("output")?))
+            let judged =
+                |verdict| Loaded::Ok(Claim::Verdict(TestFile::on_disk(path("output")?), verdict));
+            let claim = match (validator, element.attribute("verdict").unwrap_or_default()) {
+                (Some(_), "valid") => Claim::ValidInput,
+                (Some(_), "invalid") => Claim::InvalidInput,
+                (None, "ok") => judged(Verdict::Ac)?,
+                (None, "wrong-answer") => judged(Verdict::Wa)?,
+                (None, "presentation-error") => judged(Verdict::Pe)?,
+                (None, "crashed") => judged(Verdict::Je)?,
+                (_, other) => {
+                    problem.report(element.unread(&format!("`{other}` is no verdict")));
+                    continue;
                 }
-                _ => continue,
             };
-            if owner == "checker" {
-                answer = dir.test_file(path("answer")?, Origin::Absent)?;
-            }
+            let (owner, answer) = match validator {
+                Some(_) => {
+                    ("validator", TestFile { origin: Origin::Absent, ..TestFile::default() })
+                }
+                None => ("checker", dir.test_file(path("answer")?, Origin::Absent)?),
+            };
             let args = arguments(element.attribute("testset"), element);
+            let own = validator.map(|it| ValidatorArgs::new(Validated::Input, it, args));
             let test = Test {
                 name: format!("{owner}-tests/{number:02}"),
                 input: TestFile::on_disk(path("input")?),
                 answer,
-                validator_args: vec![args; problem.programs.validators.len()],
+                validator_args: Vec::from_iter(own),
                 ..Test::default()
             };
-            problem.self_tests.push(SelfTest { test, claim });
+            problem.self_tests.push(SelfTest { test, claim, is_judged: false });
         }
     }
     Ok(())

@@ -47,6 +47,13 @@ impl<'a> Element<'a> {
         })
     }
 
+    /// The elements directly in it that have some content, and none of these names.
+    pub fn children_but(self, names: &[&str]) -> impl Iterator<Item = Self> {
+        let children = self.node.children().filter(|it| it.children().any(|it| it.is_element()));
+        let others = children.filter(|it| !names.contains(&it.tag_name().name()));
+        others.map(move |node| Self { node, ..self })
+    }
+
     pub fn first(self, path: &str) -> Option<Self> {
         self.all(path).first().copied()
     }
@@ -78,6 +85,11 @@ impl<'a> Element<'a> {
 
     pub fn bad(self, message: &str) -> Box<Finding> {
         loader::bad(self.file, self.line(), format!("<{}>: {message}", self.node.tag_name().name()))
+    }
+
+    pub fn unread(self, why: &str) -> Finding {
+        let name = self.node.tag_name().name();
+        loader::unread(self.file, self.line(), format!("<{name}> is not obeyed: {why}"))
     }
 
     pub fn unsupported(self, what: &str) -> Box<Finding> {

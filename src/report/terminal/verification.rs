@@ -10,6 +10,7 @@ use crate::base::finding::{Finding, Severity};
 use crate::base::text::count;
 use crate::base::units::show_time;
 use crate::base::verdict::Verdict;
+use crate::problem::Solution;
 use crate::record::{Record, SubmissionResult, TestResult};
 use crate::report::inert;
 
@@ -142,10 +143,12 @@ fn totals(record: &Record) -> String {
     let at = |level| record.findings.iter().filter(|finding| finding.level == level).count();
     let (errors, warnings) = (at(Severity::Error), at(Severity::Warning));
     let expected = record.results.iter().filter(|result| result.as_expected == Some(true)).count();
+    let labelled =
+        record.results.iter().filter(|it| it.label.as_deref() != Some(Solution::NO_LABEL));
     let mut parts = vec![
         paint(if errors > 0 { RED.bold() } else { GREEN.bold() }, &count(errors, "error")),
         paint(if warnings > 0 { YELLOW.bold() } else { DIM }, &count(warnings, "warning")),
-        format!("{expected} of {} as labelled", count(record.results.len(), "solution")),
+        format!("{expected} of {} as labelled", count(labelled.count(), "solution")),
         super::sandbox(record),
     ];
     if let advice @ 1.. = at(Severity::Advice) {

@@ -4,15 +4,15 @@ use crate::base::text::{self, count};
 use crate::base::units::decimal;
 use crate::problem::{Aggregation, Package, Scoring};
 
-/// Who sees it, and the groups that it joins.
-pub fn of_test(package: &Package, test: usize) -> impl Iterator<Item = String> {
+/// Who sees it, and the groups that it joins. Those at the positions `listing` are yet to hold it.
+pub fn of_test(package: &Package, test: usize, listing: &[usize]) -> impl Iterator<Item = String> {
     let name = &package.tests[test].name;
     let seen =
         package.tests[test].visible.then(|| format!("{name} is visible, so students will see it"));
-    seen.into_iter().chain(groups_joined(package, test))
+    seen.into_iter().chain(groups_joined(package, test, listing))
 }
 
-fn groups_joined(package: &Package, test: usize) -> Option<String> {
+fn groups_joined(package: &Package, test: usize, listing: &[usize]) -> Option<String> {
     let name = &package.tests[test].name;
     let groups = match &package.worth.scoring {
         Scoring::Shared(_) | Scoring::Stated => return None,
@@ -21,12 +21,13 @@ fn groups_joined(package: &Package, test: usize) -> Option<String> {
                 "{name} is scored with the other tests of its folder, so the total may change"
             ));
         }
-        Scoring::Groups(groups, _) => groups.iter().filter(|group| group.tests.contains(&test)),
+        Scoring::Groups(groups, _) => groups.iter().enumerate(),
     };
     let joined: Vec<_> = groups
-        .map(|group| match (group.aggregation, group.points) {
+        .filter(|(at, group)| listing.contains(at) || group.tests.contains(&test))
+        .map(|(at, group)| match (group.aggregation, group.points) {
             (Aggregation::Sum, Some(points)) => {
-                let tests = count(group.tests.len(), "test");
+                let tests = count(group.tests.len() + usize::from(listing.contains(&at)), "test");
                 format!(
                     "`{}`, whose {} points are now shared by {tests}",
                     group.name,

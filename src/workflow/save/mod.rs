@@ -2,21 +2,22 @@
 
 mod effects;
 mod files;
+mod groups;
 mod placing;
 mod table;
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::failure::{Blame, Failure};
 use crate::base::finding::{Finding, FindingCode};
-use crate::base::paths;
 use crate::base::verdict::Verdict;
+use crate::base::{paths, text};
 use crate::engine::{
     Answerer, Case, Engine, Job, Needs, Overrides, Selection, Tests, Validation, Validators,
 };
-use crate::problem::{Data, Package, Test};
+use crate::problem::{Data, Package, SETTINGS_FILE, Test};
 use crate::record;
 pub use files::{Place, put};
 use placing::Placed;
@@ -127,41 +128,52 @@ pub fn save(
     let is_inside = |it: &&Arc<Package>| {
         takes_tests(it) && folder.is_none_or(|folder| paths::lies_in(folder, &it.root))
     };
-    let mut settings = None;
-    let mut place = Place::new(folder.unwrap_or(Path::new(".")), test.prefix);
+    let (mut settings, mut places) = (None, Vec::new());
     if let Some(before) = package.filter(is_inside) {
         let before = engine.with_unit_tests(before)?;
         let test = &NewTest { model: &table::worth_something(&before, test.model), ..*test };
-        match placing::find(&before, folder, test)? {
-            Some(placed) => {
-                // Only the problem's own validators know a group's constraints.
-                let is_constrained =
-                    !placed.test().constraints.is_empty() && !before.programs.validators.is_empty();
-                if is_constrained || !(test.was_tried && engine.cancel().is_cancelled()) {
-                    check(engine, &before, &placed, test, overrides, &mut saved)?;
-                }
-                saved.notes.extend(effects::of_test(&placed.package, placed.index));
-                saved.worth = effects::worth_of_tests(&before, &placed.package);
-                settings = table::for_test(&placed, test.model, &mut saved)?;
-                place = placed.place;
+        for fit in groups::fits(engine, &before, test, folder.is_some())? {
+            let Some(placed) = placing::find(&before, folder, test, &fit)? else {
+                let folder = folder.unwrap_or(Path::new(".")).display();
+                saved.notes.push(format!("{} reads no test from {folder}", before.name));
+                continue;
+            };
+            // Only the problem's own validators know a group's constraints.
+            let is_constrained =
+                !placed.test().constraints.is_empty() && !before.programs.validators.is_empty();
+            if is_constrained || !(test.was_tried && engine.cancel().is_cancelled()) {
+                check(engine, &before, &placed, test, overrides, &mut saved)?;
             }
-            None => saved.notes.push(format!(
-                "{} reads no test from {}",
-                before.name,
-                place.folder.display()
-            )),
+            let unjoined = fit.unjoined(&placed.package, placed.index);
+            saved.notes.extend(effects::of_test(&placed.package, placed.index, &unjoined));
+            saved.worth = effects::worth_of_tests(&before, &placed.package);
+            settings = table::for_test(&placed, test.model, &mut saved)?;
+            if !unjoined.is_empty() {
+                let path = before.root.join(SETTINGS_FILE);
+                let old = settings.map_or_else(|| text::read_settings(&path), |it| Ok(it.1))?;
+                let name = &placed.test().name;
+                settings = Some((path, groups::listing_in(old, &unjoined, name)?));
+                saved.notes.push(format!("{SETTINGS_FILE} now lists {name} among a group's tests"));
+            }
+            places.push(placed.place);
         }
+    }
+    if places.is_empty() {
+        places.push(Place::new(folder.unwrap_or(Path::new(".")), test.prefix));
     }
     if saved.answer.is_none() && package.is_none_or(|it| it.needs_answers()) {
         saved.notes.push(
             "it has no answer, as nothing gave one. Until it has, `judge run` shows its output and does not pass it".into(),
         );
     }
-    let unfinished = place.write(test.input, &test.model.companions, saved.answer.as_deref())?;
+    let write =
+        |place: &Place| place.write(test.input, &test.model.companions, saved.answer.as_deref());
+    let unfinished = places.iter().map(write).collect::<io::Result<Vec<_>>>()?;
     if let Some((path, text)) = &settings {
         put(&[(path, Data::Bytes(text.as_bytes()))])?;
     }
-    let files = unfinished.finish()?;
+    let files =
+        unfinished.into_iter().map(|it| it.finish()).collect::<io::Result<Vec<_>>>()?.concat();
     saved.files =
         files.iter().map(|it| it.strip_prefix(".").unwrap_or(it).display().to_string()).collect();
     Ok(saved)

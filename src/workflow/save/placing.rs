@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::groups::Fit;
 use super::{NewTest, Place};
 use crate::base::failure::Failure;
 use crate::base::finding::{Finding, FindingCode};
@@ -32,12 +33,15 @@ pub fn find(
     before: &Package,
     folder: Option<&Path>,
     test: &NewTest,
+    fit: &Fit,
 ) -> Result<Option<Placed>, Failure> {
     let with_input = || before.tests.iter().filter(|it| it.starts_program());
     let hidden = with_input().rfind(|it| !it.visible);
     let (mut visible, mut refusal) = (None, None);
-    for place in candidates(before, hidden.or(with_input().next_back()), folder, test.prefix) {
-        match try_place(before, place, test)? {
+    let mut neighbours: Vec<_> = fit.met.iter().rev().map(|it| Some(it.neighbour)).collect();
+    neighbours.extend(neighbours.is_empty().then(|| hidden.or(with_input().next_back())));
+    for place in neighbours.into_iter().flat_map(|it| candidates(before, it, folder, test.prefix)) {
+        match try_place(before, place, test, fit)? {
             Some(Ok(placed)) if !placed.test().visible => return Ok(Some(placed)),
             Some(Ok(placed)) => drop(visible.get_or_insert(placed)),
             Some(Err(reason)) => drop(refusal.get_or_insert(reason)),
@@ -108,6 +112,7 @@ fn try_place(
     before: &Package,
     place: Place,
     new: &NewTest,
+    fit: &Fit,
 ) -> Result<Option<Result<Placed, String>>, Failure> {
     let trial = place.write(new.input, &[], None)?;
     let found = problem::discover_with(
@@ -125,7 +130,14 @@ fn try_place(
         return Ok(None);
     };
     let test = &after.tests[index];
+    if let Some(group) = test.constraints.iter().find(|it| fit.unmet.contains(&it.name.as_str())) {
+        return Ok(Some(Err(format!(
+            "{} would be in group `{}`, whose constraints it breaks",
+            test.name, group.name
+        ))));
+    }
     if new.model.stated_points.is_none()
+        && !fit.can_be_listed
         && matches!(&after.worth.scoring, Scoring::Groups(groups, _) if !groups.iter().any(|it| it.tests.contains(&index)))
     {
         let pattern = format!("{}*", test.name.trim_end_matches(|c: char| c.is_ascii_digit()));
@@ -136,11 +148,12 @@ fn try_place(
     }
     let is_new_error = |it: &&Finding| {
         let is_known = before.findings.iter().any(|old| old.code == it.code && old.path == it.path);
-        let gets_points = it.code == FindingCode::PointsUnread && new.model.stated_points.is_some();
-        it.is_error()
-            && !gets_points
-            && !is_known
-            && !matches!(it.code, FindingCode::MissingAnswer | FindingCode::UnfinishedTest)
+        let is_mended_later = match it.code {
+            FindingCode::PointsUnread => new.model.stated_points.is_some(),
+            FindingCode::UngroupedTest => fit.can_be_listed,
+            code => matches!(code, FindingCode::MissingAnswer | FindingCode::UnfinishedTest),
+        };
+        it.is_error() && !is_known && !is_mended_later
     };
     if let Some(error) = after.findings.iter().find(is_new_error) {
         return Ok(Some(Err(format!("it would break the problem: {error}"))));

@@ -1,8 +1,9 @@
 //! Tries a problem's way of checking on its own answers, on its labelled outputs and on junk.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use super::place_of;
+use super::{as_stored, place_of};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
 use crate::base::finding::{Finding, FindingCode};
@@ -32,7 +33,6 @@ pub fn check(
         Err(failure) => {
             Ok(vec![failed(failure.staff_hint("No solution can be judged until it builds."))?])
         }
-        Ok(_) if !problem.task().has_one_output() => Ok(Vec::new()),
         Ok(checking) => {
             try_out(engine, problem, &checking, observer).or_else(|it| Ok(vec![failed(it)?]))
         }
@@ -52,18 +52,33 @@ fn try_out(
         decided => Ok(decided),
     };
     let mut findings = Vec::new();
+    let has_one_output = problem.task().has_one_output();
+    let judged: HashMap<_, _> = problem.cases().map(|case| (&case.test.name, case)).collect();
     for labelled in &package.self_tests {
-        let (Claim::ValidOutput(output) | Claim::InvalidOutput(output)) = &labelled.claim else {
-            continue;
+        let output = match &labelled.claim {
+            Claim::Verdict(output, _) => output,
+            Claim::ValidOutput(output) | Claim::InvalidOutput(output) if has_one_output => output,
+            Claim::ValidOutput(output) | Claim::InvalidOutput(output) => {
+                let why =
+                    "this is not tried, as an interactive or multi-pass problem has no one output";
+                findings.push(FindingCode::UnreadRule.at(&output.path, why));
+                continue;
+            }
+            Claim::InvalidInput | Claim::ValidInput | Claim::InvalidAnswer => continue,
         };
-        let data = match package.data(output) {
-            Data::File { path, .. } => Data::File { path, binary: true },
-            text => text,
+        let case = match judged.get(&labelled.test.name) {
+            Some(&judged) => judged,
+            None if labelled.is_judged => continue,
+            None => problem.extra_case(&labelled.test)?,
         };
-        let decided = decide(problem.extra_case(&labelled.test)?, data)?;
-        findings.extend(labelled_output(&output.path, &labelled.claim, decided));
+        // Polygon writes its files with the line ends of the system that they are for.
+        let is_polygons = matches!(labelled.claim, Claim::Verdict(..));
+        let data = if is_polygons { package.data(output) } else { as_stored(package.data(output)) };
+        findings.extend(labelled_output(&output.path, &labelled.claim, decide(case, data)?));
     }
-    let Some(checker) = package.checking.checkers.first() else { return Ok(findings) };
+    let Some(checker) = package.checking.checkers.first().filter(|_| has_one_output) else {
+        return Ok(findings);
+    };
     let cases: Vec<_> = problem
         .cases()
         .filter(|it| !matches!(it.test.answer.origin, Origin::Absent | Origin::Unchecked))
@@ -116,15 +131,30 @@ fn own_answers(package: &Package, cases: &[Case], decided: Vec<Decided>) -> Vec<
 
 fn labelled_output(path: &Path, claim: &Claim, decided: Decided) -> Option<Finding> {
     match (claim, decided) {
+        (Claim::Verdict(_, Verdict::Je), Err(_)) => None,
         (_, Err(failure)) => Some(
             FindingCode::CheckerFailed
                 .at(path, failure.to_string())
                 .hint("It must accept or reject any output."),
         ),
-        (Claim::ValidOutput(_), decided) => objection(decided).map(|why| {
-            let message = format!("this output is meant to be valid, but is rejected: {why}");
-            FindingCode::ValidOutputRejected.at(path, message)
-        }),
+        (&Claim::Verdict(_, wanted), Ok(got))
+            if wanted != Verdict::Ac && got.verdict != Verdict::Ac =>
+        {
+            let wanted_in_words = match wanted {
+                Verdict::Je => "make the checker fail".to_owned(),
+                _ => format!("get {wanted}"),
+            };
+            let message =
+                format!("this output is meant to {wanted_in_words}, but gets {}", got.verdict);
+            let finding = FindingCode::CheckerFailed.at(path, message);
+            (got.verdict != wanted)
+                .then(|| finding.hint("Correct the checker, or this test of it."))
+        }
+        (Claim::ValidOutput(_) | Claim::Verdict(_, Verdict::Ac), decided) => objection(decided)
+            .map(|why| {
+                let message = format!("this output is meant to be valid, but is rejected: {why}");
+                FindingCode::ValidOutputRejected.at(path, message)
+            }),
         (_, decided) => objection(decided).is_none().then(|| {
             FindingCode::InvalidOutputAccepted
                 .at(path, "this output is meant to be invalid, but is accepted")

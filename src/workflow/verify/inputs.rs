@@ -1,7 +1,7 @@
 //! Runs the validators: on every input, on inputs that are meant to be invalid, and on junk.
 
 use super::bounds::Reached;
-use super::{place_of, place_of_input};
+use super::{as_stored, place_of, place_of_input};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::Blame;
 use crate::base::finding::{Finding, FindingCode};
@@ -33,27 +33,22 @@ pub fn check(
             FindingCode::NoValidator.at(&problem.root, "the problem has no input validator");
         findings.push(finding);
     }
-    for (source, failure) in &validators.unusable {
-        let place = place_of(problem, source);
-        findings.push(if failure.blame == Blame::MissingTool {
-            let (why, inputs) = (&failure.message.text, count(inputs.len(), "input"));
-            FindingCode::ValidatorNotRun
-                .at(place, format!("{inputs} went unchecked by this validator: {why}"))
-        } else {
-            let failure = failure.clone().of_problems_program("the validator cannot be built:\n");
-            Finding::of_failure(
-                FindingCode::ValidatorFailed,
-                place,
-                failure.staff_hint("Until it builds, no input is checked by it."),
-            )?
-        });
-    }
-    if !validators.any() {
+    findings.extend(unusable(problem, &validators, "input", inputs.len())?);
+    if !validators.any() && !validators.unusable.is_empty() {
         return Ok(findings);
     }
 
-    let claims = problem.self_tests.iter().map(|it| {
-        (&it.test, problem.data(&it.test.input), !matches!(it.claim, Claim::InvalidInput))
+    // A case may be invalid by its line ends alone, unless every file has those.
+    let is_tidy = |case: &Case| as_stored(case.input).digest().ok() == case.input.digest().ok();
+    let is_stored_as_meant = !problem.self_tests.is_empty() && inputs.first().is_some_and(is_tidy);
+    let claims = problem.self_tests.iter().filter_map(|it| {
+        let input = problem.data(&it.test.input);
+        match it.claim {
+            Claim::InvalidInput if is_stored_as_meant => Some((&it.test, as_stored(input), false)),
+            Claim::InvalidInput => Some((&it.test, input, false)),
+            Claim::Verdict(..) => None,
+            _ => (!it.is_judged).then_some((&it.test, input, true)),
+        }
     });
     let cases: Vec<_> =
         inputs.iter().map(|case| (case.test, case.input, true)).chain(claims).collect();
@@ -96,17 +91,38 @@ pub fn check(
                 reached = None;
             }
             None if !should_pass && validators.unusable.is_empty() => {
-                let message = "this input is meant to be invalid, but every validator accepts it";
+                let message = "this input is meant to be invalid, but no validator rejects it";
                 findings.push(FindingCode::InvalidInputAccepted.at(place, message));
             }
             _ => {}
         }
     }
     findings.extend(reached.into_iter().flat_map(|it| it.findings(problem)));
-    if validators.unusable.is_empty() {
+    if validators.any() && validators.unusable.is_empty() {
         findings.extend(try_junk(engine, problem, &inputs, &validators));
     }
     Ok(findings)
+}
+
+/// A finding for each validator that cannot be run on so many files of this kind.
+pub fn unusable(
+    problem: &Package,
+    validators: &Validators,
+    kind: &str,
+    files: usize,
+) -> Result<Vec<Finding>, Interrupted> {
+    let each = validators.unusable.iter().map(|(source, failure)| {
+        let place = place_of(problem, source);
+        if failure.blame == Blame::MissingTool {
+            let (why, files) = (&failure.message.text, count(files, kind));
+            let message = format!("{files} went unchecked by this validator: {why}");
+            return Ok(FindingCode::ValidatorNotRun.at(place, message));
+        }
+        let failure = failure.clone().of_problems_program("the validator cannot be built:\n");
+        let hint = format!("Until it builds, no {kind} is checked by it.");
+        Finding::of_failure(FindingCode::ValidatorFailed, place, failure.staff_hint(hint))
+    });
+    each.collect()
 }
 
 fn try_junk(

@@ -9,8 +9,10 @@ use crate::base::text;
 use crate::base::units::decimal;
 use crate::base::verdict::Verdict;
 use crate::engine::{Job, Judged, Ready, Stop};
-use crate::problem::{Expectation, Package, Scoring, Solution};
-use crate::record::{GroupResult, SubmissionResult, TestResult};
+use crate::problem::{
+    Aggregation, Expectation, GroupMember, LegacyGroup, LowestShare, Package, Scoring, Solution,
+};
+use crate::record::{Credit, GroupResult, SubmissionResult, TestResult};
 
 const SCORE_SLACK: f64 = 1e-6;
 const LARGEST_TESTS_FIRST: usize = 3;
@@ -28,6 +30,8 @@ pub enum Breach {
     Passed,
     /// It passed these groups, which it should have failed.
     PassedGroups(String),
+    /// It failed only these tests, which cost it nothing.
+    FullMarks(String),
     Other(String),
 }
 
@@ -50,8 +54,10 @@ pub fn breaches(problem: &Ready, solution: &Solution, judged: &Judged) -> Vec<Br
             if speaks_of(expectation, test) && !permitted.contains(&test.verdict) {
                 let (verdict, name, reason) =
                     (test.verdict, &test.name, test.message.lines().next().unwrap_or_default());
+                let within =
+                    expectation.scope.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
                 let how = format!(
-                    "it gets {verdict} on test {name}, where only {} will do\n{reason}",
+                    "it gets {verdict} on test {name}{within}, where only {} will do\n{reason}",
                     names(permitted)
                 );
                 let is_excused = settled_at.is_some_and(|first| first < index);
@@ -64,8 +70,42 @@ pub fn breaches(problem: &Ready, solution: &Solution, judged: &Judged) -> Vec<Br
     if breaches.is_empty() && !problem.is_partial() {
         breaches.extend(solution.expectations.iter().find_map(|it| shortfall(package, it, judged)));
     }
+    if breaches.is_empty() && problem.test_count() == package.tests.len() && solution.is_wrong() {
+        breaches.extend(full_marks(package, &judged.result));
+    }
     breaches.extend(excused);
     breaches
+}
+
+/// A bonus can make up for a test that counts, so with one the score shows nothing.
+fn full_marks(package: &Package, result: &SubmissionResult) -> Option<Breach> {
+    let failed = result.tests.iter().filter(|it| it.verdict.is_failure());
+    let names = text::list(failed.map(|it| &it.name));
+    let has_maximum = result.scale.is_usual() && result.max_score > 0.0;
+    let is_full = has_maximum && result.score? >= result.max_score - SCORE_SLACK;
+    (is_full && !names.is_empty() && !package.tests.iter().any(|it| it.is_bonus))
+        .then_some(Breach::FullMarks(names))
+}
+
+/// The names of the tests that a solution may fail and still get full marks.
+fn unscored_tests(package: &Package) -> BTreeSet<String> {
+    let mut is_scored: Vec<_> = match &package.worth.scoring {
+        Scoring::Shared(_) => return BTreeSet::new(),
+        Scoring::Stated => package.tests.iter().map(|it| it.points > Some(0.0)).collect(),
+        Scoring::Legacy(_) => {
+            package.tests.iter().map(|it| !it.name.starts_with("sample/")).collect()
+        }
+        Scoring::Groups(..) => vec![false; package.tests.len()],
+    };
+    if let Scoring::Groups(groups, _) = &package.worth.scoring {
+        for group in groups.iter().filter(|it| it.points != Some(0.0)) {
+            for &test in &group.tests {
+                is_scored[test] |= group.aggregation != Aggregation::Sum
+                    || package.tests[test].points != Some(0.0);
+            }
+        }
+    }
+    package.tests.iter().zip(is_scored).filter(|it| !it.1).map(|it| it.0.name.clone()).collect()
 }
 
 fn speaks_of(expectation: &Expectation, test: &TestResult) -> bool {
@@ -79,21 +119,40 @@ fn shortfall(
     Judged { result, format_verdict, graded_groups, .. }: &Judged,
 ) -> Option<Breach> {
     let tests = || result.tests.iter().filter(|test| speaks_of(expectation, test));
-    let Expectation { required, overall, .. } = expectation;
-    let passed_all = tests().all(|test| test.verdict == Verdict::Ac);
-    let unless_it_passed = |message| {
-        Some(if passed_all && tests().next().is_some() {
-            Breach::Passed
-        } else {
-            Breach::Other(message)
-        })
-    };
-    if !required.is_empty() && !tests().any(|test| required.contains(&test.verdict)) {
-        return unless_it_passed(format!("no test gives {}", names(required)));
+    let Expectation { required, overall, scope, lowest_share, scored_group, .. } = expectation;
+    let passed_all = tests().all(|test| test.verdict == Verdict::Ac) && tests().next().is_some();
+    let within = scope.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
+    let passed = || scope.clone().map_or(Breach::Passed, Breach::PassedGroups);
+    let unless_it_passed =
+        |message| Some(if passed_all { passed() } else { Breach::Other(message) });
+    let earns_part =
+        |test: &TestResult| matches!(test.credit, Some(Credit::Fraction(it)) if it > 0.0);
+    if *lowest_share == Some(LowestShare::Part)
+        && let Some(test) = tests().find(|it| it.verdict != Verdict::Ac && !earns_part(it))
+    {
+        return Some(Breach::Other(format!("it earns nothing on test {}{within}", test.name)));
     }
-    if !overall.is_empty() && !overall.contains(format_verdict) {
+    let counts =
+        |test: &TestResult| *lowest_share != Some(LowestShare::Nothing) || !earns_part(test);
+    if !required.is_empty() && !tests().any(|it| required.contains(&it.verdict) && counts(it)) {
+        let with_nothing = if tests().all(counts) { "" } else { " and no points" };
         return unless_it_passed(format!(
-            "its verdict is {format_verdict}, not {}",
+            "no test{within} gives {}{with_nothing}",
+            names(required)
+        ));
+    }
+    let graded = graded_groups.iter().find(|group| Some(&group.name) == scored_group.as_ref());
+    let verdict = match (scored_group, graded) {
+        (None, _) => *format_verdict,
+        (_, Some(group)) => group.verdict,
+        _ if passed_all => Verdict::Ac,
+        _ => tests().map(|it| it.verdict).find(|it| it.is_failure()).unwrap_or(Verdict::Skip),
+    };
+    // A group that is skipped has failed, in no way of its own.
+    let is_skipped_as_meant = verdict == Verdict::Skip && !overall.contains(&Verdict::Ac);
+    if !overall.is_empty() && !overall.contains(&verdict) && !is_skipped_as_meant {
+        return unless_it_passed(format!(
+            "its verdict{within} is {verdict}, not {}",
             names(overall)
         ));
     }
@@ -106,19 +165,15 @@ fn shortfall(
         return Some(breach);
     }
     if let Some((low, high)) = expectation.score {
-        let of_group = |name: &String| {
-            let graded = graded_groups.iter().find(|group| group.name == *name);
-            let shown = result.groups.iter().find(|group| group.name == *name);
-            graded
-                .map(|it| if it.verdict == Verdict::Ac { it.score } else { 0.0 })
-                .or(shown.map(|it| it.score))
-        };
-        let score = expectation.scored_group.as_ref().and_then(of_group).or(result.score)?;
+        let shown = result.groups.iter().find(|group| Some(&group.name) == scored_group.as_ref());
+        let graded = graded.map(|it| if it.verdict == Verdict::Ac { it.score } else { 0.0 });
+        let score = graded.or(shown.map(|it| it.score)).or(result.score)?;
         let slack = SCORE_SLACK + expectation.score_slack;
         if score < low - slack || score > high + slack {
             let [score, from, to] = [score, low, high].map(|it| decimal(it, 6));
             let wanted = if low == high { from } else { format!("{from} to {to}") };
-            return Some(Breach::Other(format!("it scores {score}, not {wanted}")));
+            let place = scored_group.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
+            return Some(Breach::Other(format!("it scores {score}{place}, not {wanted}")));
         }
     }
     let message = expectation
@@ -126,6 +181,21 @@ fn shortfall(
         .as_ref()
         .filter(|text| !tests().any(|test| test.message.contains(*text)))?;
     Some(Breach::Other(format!("no checker message holds {message:?}")))
+}
+
+/// The first group that scores outside its `range`, in the legacy ICPC format.
+pub fn out_of_range(group: &LegacyGroup, judged: &Judged) -> Option<String> {
+    let graded = judged.graded_groups.iter().find(|it| it.name == group.name)?;
+    let (low, high) = group.range;
+    let inner = group.members.iter().find_map(|member| match member {
+        GroupMember::Group(inner) => out_of_range(inner, judged),
+        GroupMember::Test(_) => None,
+    });
+    let is_outside = graded.score < low - SCORE_SLACK || graded.score > high + SCORE_SLACK;
+    inner.or((is_outside && graded.verdict == Verdict::Ac).then(|| {
+        let (name, score) = (&group.name, decimal(graded.score, 6));
+        format!("it scores {score} in {name}, whose `range` is {low} to {high}")
+    }))
 }
 
 /// How the groups that it passed differ from those `named`.
@@ -197,6 +267,9 @@ pub fn job_for(problem: &Arc<Ready>, solution: &Solution) -> Job {
         tries_skipped_tests: has_hidden_tests && needs_every_test && !solution.is_accepted(),
         ..Job::new(problem, solution.source.clone())
     };
+    if package.programs.unlabelled.contains(&solution.source) {
+        job.stop = Stop::WhereScoreIsSettled;
+    }
     let Some(Expectation { permitted, required, .. }) = plain_rule(solution).cloned() else {
         return job;
     };
@@ -208,8 +281,10 @@ pub fn job_for(problem: &Arc<Ready>, solution: &Solution) -> Job {
         job.first.truncate(LARGEST_TESTS_FIRST);
         job.first.sort_unstable();
     }
+    let unscored = unscored_tests(package);
     job.stop = Stop::After(Arc::new(move |test| match test.verdict {
         Verdict::Je => true,
+        verdict if required.contains(&verdict) && unscored.contains(&test.name) => false,
         // One that finished within its headroom has not shown that it is safely too slow.
         Verdict::Tle if required.contains(&Verdict::Tle) => test.was_stopped,
         Verdict::Tle => !permitted.is_empty() && !permitted.contains(&Verdict::Tle),

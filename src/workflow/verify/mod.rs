@@ -1,5 +1,6 @@
 //! Checks the problems themselves, and collects all that is wrong with them.
 
+mod answers;
 mod bounds;
 mod checkers;
 mod data;
@@ -17,7 +18,7 @@ use crate::base::failure::Blame;
 use crate::base::finding::{self, Finding, FindingCode, Severity};
 use crate::engine::shard::Split;
 use crate::engine::{Engine, Needs, Observer, Ready, Selection, Tests};
-use crate::problem::{Origin, Package, Source, Test};
+use crate::problem::{Data, Origin, Package, Source, Test};
 use crate::record::{Record, Shard, Workflow};
 
 pub struct Options {
@@ -55,8 +56,8 @@ pub fn verify(
         prepared.push(problem);
     }
     let validators: Vec<_> = (packages.iter().filter(|_| options.shard.is_some()))
-        .flat_map(|package| &package.programs.validators)
-        .map(|validator| *engine.contents_of(&validator.source).as_bytes())
+        .flat_map(|package| validators_of(package))
+        .map(|validator| *engine.contents_of(validator).as_bytes())
         .collect();
     let mut split =
         options.shard.map(|it| Split::new(engine, it, &prepared, &(options.strict, validators)));
@@ -66,12 +67,14 @@ pub fn verify(
     for (problem, of_data) in own.iter().zip(engine.in_parallel(&own, |it| data::check(it))) {
         let of_programs = [
             inputs::check(engine, problem, observer)?,
+            answers::check(engine, problem)?,
             checkers::check(engine, problem, observer)?,
             programs::check(engine, problem)?,
             super::generate::outdated(engine, problem).or_else(|failure| {
                 let root = &problem.package().root;
                 Finding::of_failure(FindingCode::GenerationFailed, root, failure).map(|it| vec![it])
             })?,
+            problem.package().advice.clone(),
         ];
         findings.extend(
             of_data.into_iter().chain(of_programs.concat()).map(|it| problem.package().locate(it)),
@@ -105,8 +108,12 @@ pub fn verify(
 
 /// Its checkers, interactor, validators and generators.
 fn tools_of(package: &Package) -> impl Iterator<Item = &Source> {
-    let validators = package.programs.validators.iter().map(|it| &it.source);
-    package.checker_sources().chain(validators).chain(generators_of(package))
+    package.checker_sources().chain(validators_of(package)).chain(generators_of(package))
+}
+
+fn validators_of(package: &Package) -> impl Iterator<Item = &Source> {
+    let programs = &package.programs;
+    programs.validators.iter().chain(&programs.answer_validators).map(|it| &it.source)
 }
 
 fn generators_of(package: &Package) -> impl Iterator<Item = &Source> {
@@ -121,6 +128,14 @@ fn build_tools<'a>(engine: &Engine, packages: impl Iterator<Item = &'a Arc<Packa
     engine.in_parallel(&Vec::from_iter(of_each.filter(|it| seen.insert(*it))), |source| {
         drop(engine.tool(source))
     });
+}
+
+/// Byte for byte, whatever its line ends.
+fn as_stored(data: Data) -> Data {
+    match data {
+        Data::File { path, .. } => Data::File { path, binary: true },
+        text => text,
+    }
 }
 
 /// Where to point for one of a problem's programs.

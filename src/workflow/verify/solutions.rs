@@ -13,7 +13,7 @@ use crate::base::text::count;
 use crate::base::verdict::Verdict;
 use crate::engine::shard::Split;
 use crate::engine::{Checking, Engine, Job, Judged, Observer, Ready, Task};
-use crate::problem::{Package, Solution};
+use crate::problem::{Expectation, Package, Scoring, Solution};
 use crate::record::{Status, SubmissionResult};
 
 pub fn check(
@@ -35,6 +35,12 @@ pub fn check(
         if Checking::of(engine, problem).is_err() {
             continue;
         }
+        solutions.extend(package.programs.unlabelled.iter().map(|source| Solution {
+            source: source.clone(),
+            label: Solution::NO_LABEL.to_owned(),
+            expectations: Vec::new(),
+            time_bound: None,
+        }));
         solutions.retain(|solution| {
             let job =
                 Job { journal: engine.journal_of(package), ..labels::job_for(problem, solution) };
@@ -56,6 +62,14 @@ pub fn check(
         let (mut own, doubted) = doubtful_answers(problem, &runs);
         own.extend(margins::check(problem, &runs));
         for (solution, judged) in runs {
+            if let Scoring::Legacy(root) = &problem.package().worth.scoring
+                && !problem.is_partial()
+                && !judged.result.stopped_early()
+                && let Some(message) = labels::out_of_range(root, &judged)
+            {
+                let place = place_of(problem.package(), &solution.source);
+                own.push(FindingCode::ScoreOutOfRange.at(place, message));
+            }
             let (result, finding) = assess(problem, solution, judged, &doubted);
             results.push(result);
             own.extend(finding);
@@ -82,14 +96,25 @@ fn assess(
 ) -> (SubmissionResult, Option<Finding>) {
     let (place, result) = (place_of(problem.package(), &solution.source), &judged.result);
     let label = Some(solution.label.clone());
+    let is_unlabelled = problem.package().programs.unlabelled.contains(&solution.source);
     if result.blame == Some(Blame::MissingTool) && result.tests.is_empty() {
         let why = result.message.lines().next().unwrap_or_default();
         let finding =
             FindingCode::LanguageMissing.at(place, format!("this solution was not checked: {why}"));
         return (
             SubmissionResult { label, status: Status::Unchecked, verdict: None, ..judged.result },
-            Some(finding),
+            Some(finding).filter(|_| !is_unlabelled),
         );
+    }
+    if is_unlabelled && result.verdict != Some(Verdict::Je) {
+        return (SubmissionResult { label, ..judged.result }, None);
+    }
+    let may_not_compile = |it: &Expectation| it.overall.contains(&Verdict::Ce);
+    if result.verdict == Some(Verdict::Ce)
+        && !solution.expectations.is_empty()
+        && solution.expectations.iter().all(may_not_compile)
+    {
+        return (SubmissionResult { label, as_expected: Some(true), ..judged.result }, None);
     }
     let breaches = labels::breaches(problem, solution, &judged);
     let is_explained =
@@ -126,6 +151,10 @@ fn describe(breach: &Breach, label: &str, place: &Path) -> Finding {
         Breach::PassedGroups(groups) => (
             FindingCode::WeakTests,
             format!(" but also passes {groups}, so those tests are too weak"),
+        ),
+        Breach::FullMarks(tests) => (
+            FindingCode::WeakTests,
+            format!(" but gets full marks, as what it fails is worth nothing: {tests}"),
         ),
         Breach::Forbidden { how, is_excused: true, .. } => {
             (FindingCode::LaterFailure, format!(", but {how}"))
