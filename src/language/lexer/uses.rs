@@ -74,13 +74,9 @@ impl Code<'_> {
         self.text(at.wrapping_sub(steps))
     }
 
-    /// The position of the bracket that closes the one at `open`.
+    /// The position of the bracket that closes the one at `open`, if that is near.
     fn closing(&self, open: usize) -> Option<usize> {
-        let mut depth = 0;
-        (open..open + LONGEST_LIST).find(|&at| {
-            depth += i32::from(self.text(at) == "(") - i32::from(self.text(at) == ")");
-            depth == 0
-        })
+        super::closing(&self.tokens[..self.tokens.len().min(open + LONGEST_LIST)], open)
     }
 
     fn definition(&self, at: usize) -> Option<Definition> {
