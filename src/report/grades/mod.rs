@@ -8,6 +8,7 @@ pub mod xlsx;
 use super::steps;
 use crate::base::verdict::Verdict;
 use crate::class::gradebook::{Cell, Gradebook, Row};
+use crate::record::Concern;
 
 const BEFORE_SCORES: [&str; 2] = ["student", "name"];
 const AFTER_SCORES: [&str; 4] = ["total", "max_total", "late", "remarks"];
@@ -78,6 +79,7 @@ fn outcomes(row: &Row) -> Vec<String> {
             cell.result.doubt.as_ref().map(|it| it.kind.meaning())
         }
         Some(Verdict::Je | Verdict::Ce) => Some(cell.result.outcome()),
+        Some(_) if cell.result.lacks_sum() => Some(Concern::NoSum.meaning()),
         Some(_) if cell.result.score.is_none() => Some("the reference fails too"),
         Some(_) => cell.is_cost().then_some("lower is better"),
     };

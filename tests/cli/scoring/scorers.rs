@@ -53,6 +53,7 @@ fn a_failure_never_lowers_a_cost() {
     let graded = ["grade", "class", "-p", "p", "--out", "graded"];
     assert_eq!(scores(&files, &graded), json!([10.0, null]));
     files.judge(&graded).exits(0).says("its costs have no sum");
+    assert!(files.read("graded/grades.csv").contains("no sum of costs"));
 }
 
 #[test]
