@@ -38,6 +38,11 @@ impl<'a> Outputs<'a> {
     }
 
     pub fn write_grades(&self, book: &Gradebook) -> anyhow::Result<()> {
+        self.write_with_hint(book, None)
+    }
+
+    /// The hint is for the terminal's table of a class.
+    pub fn write_with_hint(&self, book: &Gradebook, hint: Option<&str>) -> anyhow::Result<()> {
         let Flags { format, report, .. } = self.0;
         for (format, path) in report {
             format.check(book.record)?;
@@ -55,11 +60,10 @@ impl<'a> Outputs<'a> {
         }
         format.check(book.record)?;
         match *format {
-            Format::Table => {
-                let mut table = Vec::new();
-                Format::Table.write(book, width(), &mut table)?;
-                print(&String::from_utf8_lossy(&table))
-            }
+            Format::Table => print(&match hint {
+                Some(hint) => terminal::draw_class(book, hint, width()),
+                None => terminal::draw(book, width()),
+            }),
             format => ignore_closed_pipe(write_plainly(format, book, io::stdout().lock())),
         }
     }

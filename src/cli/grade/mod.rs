@@ -126,10 +126,8 @@ impl Args {
                 report::folder::save(&graded, &book, &folder, output::REMARKS)?;
                 grading.save(out)?;
                 report::folder::how_to_upload(&book, out).iter().for_each(|it| output::note(it));
-                outputs.write_grades(&book)?;
-                if flags.format == Format::Table && shard.is_none() {
-                    output::print(&review_hint(out, report::terminal::not_final(&book)))?;
-                }
+                outputs
+                    .write_with_hint(&book, shard.is_none().then(|| review_hint(out)).as_deref())?;
             }
             // The record alone, since the submitter takes it for the sign that this task is done.
             None => store::replace(&stored::file_of(&own), |it| Format::Json.write(&book, 0, it))?,
@@ -139,13 +137,12 @@ impl Args {
 }
 
 /// Unwrapped, so that it can be copied.
-fn review_hint(out: &Path, not_final: Option<String>) -> String {
+fn review_hint(out: &Path) -> String {
     let (name, mut hint) = (inert::line(&out.to_string_lossy()), String::new());
     let word = shlex::try_quote(&name).unwrap_or_default();
-    let lead = not_final.map(|it| it + "; ").unwrap_or_default();
     style::hint(
         &mut hint,
-        &format!("{lead}to read and mark the work, run `judge review {word}`"),
+        &format!("to read and mark the work, run `judge review {word}`"),
         usize::MAX,
     );
     hint

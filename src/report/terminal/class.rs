@@ -25,7 +25,8 @@ const MOST_CHANGES: usize = 15;
 /// Long enough for a quoted error and the advice that follows it.
 const LONGEST_MESSAGE: usize = 600;
 
-pub fn draw(book: &Gradebook, width: usize) -> String {
+/// `hint` goes before the totals, whose last line says how many grades are open.
+pub fn draw(book: &Gradebook, hint: &str, width: usize) -> String {
     let mut out = String::new();
     let manual = book.policy.assignment.manual.iter().map(|column| column.name.as_str());
     let problems: Vec<_> = book.problems.iter().copied().chain(manual).enumerate().collect();
@@ -49,7 +50,7 @@ pub fn draw(book: &Gradebook, width: usize) -> String {
             }
         }
     }
-    out + &totals(book)
+    out + hint + &totals(book)
 }
 
 /// Each problem or manual column comes with its place in a row.
@@ -240,7 +241,7 @@ fn totals(book: &Gradebook) -> String {
     format!("{reused} of {run} reused{dot}{}\n{}\n", super::sandbox(record), class.join(&dot))
 }
 
-pub fn not_final(book: &Gradebook) -> Option<String> {
+fn not_final(book: &Gradebook) -> Option<String> {
     match book.rows.iter().filter(|row| row.total.is_none()).count() {
         0 => None,
         1 => Some("1 grade is not final".to_owned()),

@@ -21,7 +21,7 @@ use crate::base::units::{decimal, show_time};
 use crate::base::verdict::Verdict;
 use crate::class::gradebook::Gradebook;
 use crate::record::{Record, SubmissionResult, TestResult, Workflow};
-pub use class::not_final;
+pub use class::draw as draw_class;
 use grid::Align::{Attached, Left, Name, Right};
 use grid::{Cell, Grid};
 use names::Names;
@@ -39,7 +39,7 @@ pub fn draw(book: &Gradebook, width: usize) -> String {
             (Some(stress), [result]) => stress::draw(record, stress, result, width),
             _ => verdicts(record, width),
         },
-        Workflow::Grade => class::draw(book, width),
+        Workflow::Grade => class::draw(book, "", width),
         Workflow::Verify => verification::draw(record, width),
         Workflow::Harden => harden::draw(record, &record.harden.clone().unwrap_or_default(), width),
     }

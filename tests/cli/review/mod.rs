@@ -87,7 +87,8 @@ fn an_entry_reaches_its_markers_file_and_every_report() {
     let files = class(&[("s1/add.sh", ADD), ("s2/add_a.sh", SUB), ("s2/add_b.sh", ADD)]);
     files.write("roster.csv", "id,grade\ns1,\ns2,\n");
     let outcome = files.judge(&["grade", "class", "--roster", "roster.csv", "--out", "my grades"]);
-    assert!(outcome.exits(0).stdout.trim_end().ends_with("`judge review 'my grades'`"));
+    let table = outcome.exits(0).says("`judge review 'my grades'`").stdout.trim_end();
+    assert!(table.ends_with("1 grade is not final") && table.matches("not final").count() == 1);
     let server = Server::start(&files, "my grades", "kim");
     let comment = "=1+1; -x, \"y\"\ns2,add,0";
     server.save(
