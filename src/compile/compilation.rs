@@ -16,7 +16,7 @@ use super::remarks::{self, Remarks};
 use super::sources::{Part, SourceFile, Sources};
 use super::toolchain::Tool;
 use super::{BuildFor, make};
-use super::{Builder, Program, cargo, header, hints, java};
+use super::{Builder, Program, cargo, header, headers_read, hints, java};
 use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::message::{Message, Note};
@@ -90,8 +90,7 @@ impl Compilation {
         }
 
         let mut toolchain_key = Fingerprint::new(Subject::Toolchain);
-        let readable =
-            builder.readable_stamp.get_or_init(|| stamp_installed(&builder.config.readable));
+        let readable = builder.readable_stamp.get_or_init(|| stamp_installed(builder));
         toolchain_key.add_hash(*readable);
         toolchain_key.add(&(
             &language.compile,
@@ -310,11 +309,13 @@ impl Compilation {
 
         let runs_own_code = self.extras.make.is_some() || self.sources.language.is_none();
         // Only a tracer sees that the host killed, or had no room for, one of the compiler's children.
-        let command = Command {
+        let mut command = Command {
             scrutiny: if runs_own_code { Scrutiny::Traced } else { Scrutiny::Compiler },
             ..compiler.command::<OsString>([], limits)
         };
+        command.env.push(headers_read::VARIABLE.into());
         let facts = slot.run(&command, None, None)?;
+        headers_read::note(&builder.cache, &slot)?;
         // A build script may carry on without a step that was killed.
         if let Some(killed @ Disturbance::Signalled { .. }) = facts.disturbance {
             return Err(killed.into());

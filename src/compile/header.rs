@@ -13,6 +13,7 @@ use std::sync::Mutex;
 use super::Builder;
 use super::aids::Aids;
 use super::compilation::{Addition, Compilation, create};
+use super::headers_read::LIST;
 use super::sources::SourceFile;
 use crate::base::failure::Failure;
 use crate::base::order::Order;
@@ -192,7 +193,7 @@ fn precompile(
     text: &str,
     product: &Path,
 ) -> Result<Option<HashSet<String>>, Failure> {
-    let arguments = ["-c", "-x", "c++-header", NAME, "-MD", "-MF", "read"].map(OsString::from);
+    let arguments = ["-c", "-x", "c++-header", NAME, "-MD", "-MF", LIST].map(OsString::from);
     let files = [SourceFile::supplied(NAME, text.into())];
     let (slot, facts) =
         job.run_compiler(builder, &job.language.compile, &files, &arguments, &[])?;
@@ -200,7 +201,7 @@ fn precompile(
         return Err(Failure::host("a limit stopped the compiler"));
     }
     let (Some(mut header), Some(mut list), true) =
-        (slot.collect("program")?, slot.collect("read")?, facts.succeeded())
+        (slot.collect("program")?, slot.collect(LIST)?, facts.succeeded())
     else {
         return Ok(None);
     };

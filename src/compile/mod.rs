@@ -9,6 +9,7 @@ mod console;
 mod executable;
 mod extras;
 mod header;
+mod headers_read;
 mod hints;
 mod java;
 mod make;

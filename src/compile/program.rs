@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
-use super::Remarks;
 use super::sources::SourceFile;
 use super::toolchain::{self, Tool};
 use super::workspace::Workspace;
+use super::{Builder, Remarks, headers_read};
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::text;
 use crate::base::units::ByteSize;
@@ -258,14 +258,15 @@ pub(super) fn rename(message: String, renames: &[(String, String)]) -> String {
     })
 }
 
-/// Changes with the `readable` files, and when a header is installed or upgraded.
-pub(super) fn stamp_installed(readable: &[PathBuf]) -> blake3::Hash {
+/// Changes with the `readable` files, and when a header is installed, upgraded or edited.
+pub(super) fn stamp_installed(builder: &Builder) -> blake3::Hash {
     let mut key = Fingerprint::new(Subject::Files);
     for (folder, depth) in HEADER_FOLDERS {
         let entries = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter();
         entries.flatten().for_each(|entry| _ = key.add(&toolchain::stamp(entry.path())));
     }
-    key.add_hash(stamp_trees(readable)).finish()
+    key.add(&headers_read::edited(&builder.cache));
+    key.add_hash(stamp_trees(&builder.config.readable)).finish()
 }
 
 /// Changes when any file below the paths does, without reading them.

@@ -31,7 +31,9 @@ pub fn next_step(row: &Row, cell: &Cell, open: &OpenResult) -> NextStep {
             );
         }
         None => return plainly(without_a_program(result.status)),
-        Some(verdict) if result.score.is_none() && verdict != Verdict::Je && !result.lacks_sum() => {
+        Some(verdict)
+            if result.score.is_none() && verdict != Verdict::Je && !result.lacks_sum() =>
+        {
             return plainly(
                 "Wait for your teacher to grade this again. The fault may not be yours.",
             );

@@ -151,3 +151,18 @@ fn a_changed_node_modules_ends_reuse() {
         files.json(&["grade", "class", "-p", "p", "--out", "out"]).gives(&[verdict]);
     }
 }
+
+#[test]
+fn a_system_header_that_is_edited_in_place_ends_a_builds_use() {
+    let files = expecting_1();
+    let (compiler, headers) = (files.path("kit/bin/cc"), files.path("kit/lib"));
+    files.script(
+        "kit/bin/cc",
+        &format!("#!/bin/sh\nexec gcc -isystem {} \"$@\"", headers.display()),
+    );
+    let compile = format!("{} -o program {{sources}}", compiler.display());
+    files.write("config.toml", format!("[languages.c]\ncompile = '{compile}'"));
+    files.write("a.c", format!("#include <outer.h>\n{PRINTS_VALUE}"));
+    files.write("kit/lib/outer.h", "#include <inner.h>");
+    follows(&files, "a.c", "kit/lib/inner.h", "#define VALUE 1", "#define VALUE 2");
+}
