@@ -65,6 +65,9 @@ impl Args {
         };
         for lack in &problem.lacks {
             warn(&match lack {
+                Lack::Checker if problem.tests.is_empty() => {
+                    format!("the checker is left out, and the kit has no tests; {remedy}")
+                }
                 Lack::Checker => format!(
                     "the checker is left out, so the kit cannot judge an output that differs from the answer; {remedy}"
                 ),

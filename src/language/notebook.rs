@@ -1,7 +1,9 @@
 //! The cells of a Jupyter notebook.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -35,7 +37,16 @@ pub fn is_notebook(name: &Path) -> bool {
 
 impl Notebook {
     pub fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
-        serde_json::from_str(&text::utf8(bytes))
+        // Python writes these numbers into a chart's output, and Jupyter reads them back.
+        static UNNUMBERED: LazyLock<Result<Regex, regex::Error>> =
+            LazyLock::new(|| Regex::new(r#"("(?:[^"\\]|\\.)*")|NaN|-?Infinity"#));
+        let text = text::utf8(bytes);
+        serde_json::from_str(&text).or_else(|error| {
+            let Ok(pattern) = &*UNNUMBERED else { return Err(error) };
+            let as_null =
+                |found: &Captures| found.get(1).map_or("null", |it| it.as_str()).to_owned();
+            serde_json::from_str(&pattern.replace_all(&text, as_null))
+        })
     }
 
     /// Its kernel's language, unless that is Python.

@@ -112,6 +112,8 @@ fn what_the_kit_cannot_check_is_neither_a_pass_nor_a_fail() {
     // The answer is only a hint for the checker.
     teacher.write("p/check.sh", "grep -q because $2");
     judged(&teacher, &["echo prime", "echo prime, because"], &["JE", "JE"]);
+    teacher.write("p/problem.toml", "checker = 'check.sh'\nprotocol = 'score'");
+    hand_out(&teacher, &[]).0.says("the kit has no tests");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::classes::grid;
 use crate::common::{Workspace, each};
 
 fn notebook(code_cells: &[&str]) -> String {
@@ -35,6 +36,32 @@ fn run_and_grade_judge_the_code_cells() {
     let graded = files.json(&["grade", "class", "-p", "sum", "--out", "out"]);
     graded.gives(&verdicts).says("not a notebook");
     assert!(!graded.result()["sources"].to_string().contains("AAAA"));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn neither_a_stub_beside_a_notebook_nor_a_nan_in_its_output_costs_the_grade() {
+    let files = Workspace::with_sum();
+    let cells = ["def add(a, b):\n    return a + b", "a, b = input().split()\nNaN = 0"];
+    let work = notebook(&[
+        cells[0],
+        cells[1],
+        "if __name__ == '__main__': print(add(int(a), int(b)) + NaN)",
+    ]);
+    files.write(
+        "class/ann/sum.ipynb",
+        work.replace("\"nbformat\"", "\"y\":[NaN,-Infinity],\"nbformat\""),
+    );
+    files.write("class/bob/sum.ipynb", &work).write("class/bob/sum.py", "def add(a, b):\n    pass");
+    let grade = |problem| {
+        grid(&files.json(&["grade", "class", "-p", problem, "--out", &format!("{problem}-out")]))
+    };
+    assert_eq!(grade("sum"), ["ann 100", "bob several_candidates"]);
+
+    files.write("unit/problem.toml", "unit_tests = ['test_add.py']\nmodule = 'sum'");
+    let test = "import unittest, sum\nclass T(unittest.TestCase):\n def test(self): assert sum.add(1, 2) == 3";
+    files.write("unit/test_add.py", test);
+    assert_eq!(grade("unit"), ["ann 100", "bob several_candidates"]);
 }
 
 #[test]

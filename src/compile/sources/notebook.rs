@@ -1,11 +1,13 @@
 //! Turns a Jupyter notebook into the text of its code cells, and that into a script that runs them.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::member::FolderFile;
 use super::{SourceFile, Sources};
 use crate::base::failure::Failure;
 use crate::base::message::{Message, Note};
+use crate::base::text;
 use crate::language::config::{Config, Framework};
 use crate::language::lexer::tokens;
 use crate::language::notebook::Notebook;
@@ -16,9 +18,20 @@ const KERNEL: &str = include_str!("../unit/drivers/python/cells.py");
 /// With its number, it starts each cell. The kernel splits the code there.
 const CELL_HEADER: &str = "# Code cell ";
 
-/// Whether `script` lies beside `notebook` under the same name. Then the script is the program.
+/// Whether `script` lies beside `notebook` under the same name. Then the script is the program,
+/// unless it may be a stub or an early export: it lacks more lines of the notebook than it has.
 pub(super) fn is_exported_as(notebook: &FolderFile, script: &FolderFile) -> bool {
-    is_notebook(&notebook.name) && script.name == notebook.name.with_extension("py")
+    fn statements(code: &str) -> HashSet<&str> {
+        let lines = code.lines().map(str::trim);
+        lines.filter(|it| !it.is_empty() && !it.starts_with(['#', '%', '!'])).collect()
+    }
+    is_notebook(&notebook.name) && script.name == notebook.name.with_extension("py") && {
+        let cells = code_in(&notebook.name, &notebook.path).unwrap_or_default();
+        let bytes = super::files::read(&script.path).unwrap_or_default();
+        let text = text::utf8(&bytes);
+        let exported = statements(&text);
+        statements(&cells).difference(&exported).count() <= exported.len()
+    }
 }
 
 /// The code of the file at `path`, if that is a sound notebook.

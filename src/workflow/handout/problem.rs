@@ -83,10 +83,12 @@ pub fn write(
     }
     lacks.dedup();
 
-    // Without its graders, its dialogue or its later passes, a test cannot be run at all.
+    // Without its graders, its scorer, its dialogue or its later passes, a test cannot be run at all.
     let can_run = !lacks.contains(&Lack::Graders)
         && (has_programs
-            || package.checking.interactor.is_none() && package.checking.most_passes.is_none());
+            || package.checking.interactor.is_none()
+                && package.checking.most_passes.is_none()
+                && !package.has_scorer());
     let visible: Vec<_> = ready.cases().filter(|case| case.test.visible && can_run).collect();
     let compared = visible.iter().filter(|it| !it.test.has_table && !package.has_checker());
     settings.set_comparison(&Vec::from_iter(compared))?;
