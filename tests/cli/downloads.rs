@@ -105,8 +105,8 @@ fn brightspaces_newest_attempt_counts_under_a_pattern_too() {
         ("1001-77 - Student One - Mar 9, 2026 904 PM/add.sh", SUB),
         ("1001-77 - Student One - Mar 10, 2026 815 AM/add.sh", ADD),
         ("1002-77 - Student Two - 9 March 2026 2110 - add.sh", ADD),
-        ("1003-77 - Student Three - 9 Mawrth 2026 2110/add.sh", SUB),
-        ("1003-77 - Student Three - 8 Ebrill 2026 2110/add.sh", ADD),
+        ("1003-77 - Student Three - 9 Ventose 2026 2110/add.sh", SUB),
+        ("1003-77 - Student Three - 8 Germinal 2026 2110/add.sh", ADD),
     ]);
     for pattern in [&[][..], &["--pattern", "{student}-* - {name} - *"]] {
         let outcome = grade(&files, &[ONLY_ADD, pattern].concat());

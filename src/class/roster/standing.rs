@@ -146,7 +146,7 @@ mod tests {
         let time = Some("Monday, 9 March 2026, 9:04 PM");
         let known = Standing::in_moodle("Submitted - Until: Friday, 13 March 2026, 9:00 AM", time);
         assert!(known.handed_in.is_some() && known.handed_in < known.due && !known.is_past_due);
-        let unknown = Standing::in_moodle("Submitted - 13 Mawrth 2026, 09:00", time);
+        let unknown = Standing::in_moodle("Submitted - 13 Ventôse 2026, 09:00", time);
         assert_eq!((unknown.has_unread_due, unknown.due), (true, None));
     }
 }

@@ -47,7 +47,7 @@ function markingField(student, subject, field, title, placeholder, changed) {
   check();
   // On paper, a field would cut a long text short.
   const shown = printing ? element("p", { class: "message" }, control.value || "—") : control;
-  return element("label", { class: `field ${field === "comment" ? "wide" : ""}` }, element("span", {}, title), shown, hint);
+  return element("label", { class: `field ${field === "comment" || field === "due" ? "wide" : ""}` }, element("span", {}, title), shown, hint);
 }
 
 /** @type {(position: number, changed: () => void) => HTMLElement} */
