@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::ensure;
+
 use super::output::{self, Outputs};
 use super::progress::Progress;
 use super::session::Session;
@@ -11,7 +13,7 @@ use crate::base::finding::FindingCode;
 use crate::base::units::parse_time;
 use crate::class::intake::Pattern;
 use crate::class::{self, Opening, Rules};
-use crate::record::{PolicyFiles, Record};
+use crate::record::{PolicyFiles, Record, stored};
 use crate::report::Format;
 use crate::workflow::harden::{self, Options};
 
@@ -54,17 +56,29 @@ pub struct Args {
     /// The decisions that choose among a student's files [default: ./decisions.csv]
     #[arg(long, value_name = "FILE", requires = "class")]
     decisions: Vec<PathBuf>,
+    /// The folder that `judge grade --out` wrote. Its decisions hold here too, with the markers' in marks/
+    #[arg(long, value_name = "DIR", requires = "class")]
+    results: Option<PathBuf>,
 }
 
 impl Args {
     pub(super) fn run(&self, flags: &Flags) -> anyhow::Result<Exit> {
         let outputs = Outputs::open(flags)?;
         let session = Session::new(flags)?;
+        if let Some(folder) = &self.results {
+            let is_graded = stored::grading(folder).is_some();
+            ensure!(
+                is_graded,
+                "{} holds no grades; name the folder that `judge grade --out` wrote",
+                folder.display()
+            );
+        }
         let files = PolicyFiles::new(None, self.decisions.clone());
         let opened = self.class.as_ref().map(|class| {
             class::open(&Opening {
                 pattern: self.pattern.as_ref(),
                 roster: self.roster.as_deref(),
+                out: self.results.as_deref(),
                 private: Vec::from_iter(self.save.clone().flatten()),
                 ..session.opening(class, Rules::Teachers(files))
             })
