@@ -125,6 +125,16 @@ pub fn show_time(time: Duration) -> String {
     }
 }
 
+/// A whole number with commas between its thousands.
+pub fn grouped(number: impl Into<i128>) -> String {
+    let mut text = number.into().to_string();
+    let sign = usize::from(text.starts_with('-'));
+    for at in (sign + 1..text.len().saturating_sub(2)).rev().step_by(3) {
+        text.insert(at, ',');
+    }
+    text
+}
+
 /// A number with at most `places` decimals and no zeros at the end.
 pub fn decimal(number: f64, places: i32) -> String {
     let scale = 10f64.powi(places);

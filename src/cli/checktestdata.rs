@@ -7,12 +7,12 @@ use anyhow::{Context, bail};
 
 use super::{Exit, output};
 use crate::base::text;
-use crate::inputs::checktestdata::{Options, Report, Script, VALIDATE};
+use crate::inputs::checktestdata::{LARGEST, Options, Report, Script, VALIDATE};
 
 #[derive(clap::Args)]
 pub struct Args {
     script: PathBuf,
-    /// `validate`, or else a seed and a size; then the script's own arguments
+    /// `validate`, `largest` and which input, or else a seed and a size; then the script's own arguments
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     words: Vec<String>,
 }
@@ -28,6 +28,12 @@ impl Args {
                 let outcome =
                     Options::parse(&script, args).and_then(|it| script.validate(&input, &it));
                 output::print(&serde_json::to_string(&Report::from(outcome))?)?;
+            }
+            [first, extreme, args @ ..] if first == LARGEST => {
+                let (extreme, options) = (extreme.parse().ok(), Options::parse(&script, args)?);
+                io::stdout()
+                    .write_all(&script.generate_extreme(extreme.context(USAGE)?, &options)?)?;
+                io::stdout().flush()?;
             }
             [seed, size, args @ ..] => {
                 let size = size.parse().ok().filter(|it| (1..=100).contains(it)).context(USAGE)?;

@@ -53,7 +53,7 @@ pub use sheet::{CommentCell, GradeCell, Lms, RosterSheet};
 pub use test_data::{SharedInputs, TestData};
 
 pub use similarity::{Lines, Match, SimilarPair, Similarity};
-pub use stress::{Find, Round, Shrinking, Stress};
+pub use stress::{Count, Find, Growth, LargeRun, Largest, Round, Shrinking, Stress};
 
 pub const FORMAT: u32 = 1;
 /// The message of a test that was skipped only to save time.

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Millis;
+use super::{Kib, Millis};
+use crate::base::verdict::Verdict;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Stress {
@@ -21,6 +22,61 @@ pub struct Stress {
     pub find: Option<Find>,
     /// The round in which some other program than the submission failed.
     pub faulty_round: Option<Round>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub largest: Option<Largest>,
+}
+
+/// The runs on the largest inputs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Largest {
+    /// For people: what the inputs were made from, and a line for each kind of line that they have.
+    pub source: String,
+    pub layout: Vec<String>,
+    /// Of inputs that were grown from samples, as is `size`.
+    pub counts: Vec<Count>,
+    /// The counts are lower than their bounds, to keep the input within the limit on its size.
+    pub capped: bool,
+    pub runs: Vec<LargeRun>,
+    /// The `n` of `growth`.
+    pub size: Option<u64>,
+    pub growth: Option<Growth>,
+    /// The file that holds the input which failed, or which left a doubt.
+    pub kept: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Count {
+    pub name: String,
+    pub value: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LargeRun {
+    pub name: String,
+    pub bytes: usize,
+    /// `None` is no pass, since the output is not checked.
+    pub failure: Option<Verdict>,
+    pub cpu_ms: Option<Millis>,
+    pub memory_kib: Option<Kib>,
+    /// Why the input is taken to break the problem's rules.
+    pub left_out: Option<String>,
+}
+
+/// The time grows as a power of the size.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Growth {
+    /// `None` is steeper than the third.
+    pub power: Option<f64>,
+    /// How long the run that was stopped would have taken.
+    pub projected_ms: Option<Millis>,
+}
+
+impl LargeRun {
+    /// For an input that was not even run.
+    pub fn left_out(name: &str, bytes: usize, why: String) -> Self {
+        let (name, left_out) = (name.to_owned(), Some(why));
+        Self { name, bytes, failure: None, cpu_ms: None, memory_kib: None, left_out }
+    }
 }
 
 /// An input that the submission fails on.
@@ -54,6 +110,8 @@ pub enum Shrinking {
     ByEditing,
     NoValidator,
     NotText,
+    /// It is one of the largest inputs.
+    NotWanted,
 }
 
 /// The generator's call, and what it printed.

@@ -5,11 +5,13 @@ use std::io::Read;
 use crate::base::failure::Failure;
 use crate::base::random::Random;
 use crate::engine::{Case, Engine, ValidatorOutcome, Validators};
+use crate::inputs::checktestdata::{Extreme, LARGEST};
 use crate::inputs::shape::{LARGEST_EXAMPLE_BYTES, Leeway, Probe, Shape, Stretch};
 use crate::problem::{Data, Package, Source, Test};
 
 /// Seeds fit a C `int`, as generators read them with `atoi`.
 pub const SEED_COUNT: u64 = 1 << 31;
+pub const LARGEST_SIZE: u8 = 100;
 const SEED: &str = "{seed}";
 const SIZE: &str = "{size}";
 /// With a generator and a validator, one input in so many still comes from the tests' shape.
@@ -133,6 +135,15 @@ impl<'a> Inputs<'a> {
         self.generator.is_some()
     }
 
+    /// Whether the generator is a Checktestdata script.
+    pub fn has_script(&self) -> bool {
+        self.generator.as_ref().is_some_and(|it| it.source.is_checktestdata())
+    }
+
+    pub fn generator_name(&self) -> String {
+        self.generator.as_ref().map(|it| self.package.name_of(&it.source)).unwrap_or_default()
+    }
+
     /// The generator's call, as a person would write it. Empty if there is no generator.
     pub fn call(&self, draw: Draw) -> String {
         let Some(generator) = &self.generator else { return String::new() };
@@ -156,10 +167,9 @@ impl<'a> Inputs<'a> {
                     Draft { stretch: stretch.unwrap_or_default(), ..Draft::new(text, model) }
                 }));
         }
-        if let Some(generator) = &self.generator
-            && (self.seeded.is_empty() || !random.one_in(SHAPED_EVERY as usize))
+        if self.has_generator() && (self.seeded.is_empty() || !random.one_in(SHAPED_EVERY as usize))
         {
-            return self.generate(generator, draw).map(Some);
+            return self.generate(draw).map(Some);
         }
         if self.seeded.is_empty() {
             return Ok(None);
@@ -174,9 +184,23 @@ impl<'a> Inputs<'a> {
         Ok((length as u64 <= LARGEST_RESEEDED_BYTES).then(|| Draft::new(input, model)))
     }
 
-    fn generate(&self, generator: &Generator, draw: Draw) -> Result<Draft, Failure> {
+    /// An input of the generator's own.
+    pub fn generate(&self, draw: Draw) -> Result<Draft, Failure> {
+        let args = self.generator.as_ref().map(|it| it.args(draw));
+        self.run_generator(args.unwrap_or_default(), &self.call(draw))
+    }
+
+    /// One of the script's largest inputs, with each of the `named` variables at its value.
+    pub fn extreme(&self, extreme: Extreme, named: &[(String, u64)]) -> Result<Draft, Failure> {
+        let presets = named.iter().map(|(name, value)| format!("{name}={value}"));
+        let args = [LARGEST.to_owned(), extreme.to_string()].into_iter().chain(presets);
+        self.run_generator(args.collect(), &self.generator_name())
+    }
+
+    fn run_generator(&self, mut args: Vec<String>, call: &str) -> Result<Draft, Failure> {
         let model = self.models.iter().position(Test::is_model).unwrap_or(0);
-        let (source, mut args) = (&generator.source, generator.args(draw));
+        let generator = self.generator.as_ref().ok_or(Failure::problem("there is no generator"))?;
+        let source = &generator.source;
         let is_script = source.is_checktestdata();
         if is_script && self.package.programs.validators.iter().any(|it| it.source == *source) {
             let group = self.models.get(model).and_then(|it| it.constraints.first());
@@ -192,7 +216,7 @@ impl<'a> Inputs<'a> {
                 Err(complaint) => complaint,
             },
         };
-        let message = format!("the generator, called as `{}`, {complaint}", self.call(draw));
+        let message = format!("the generator, called as `{call}`, {complaint}");
         Err(Failure::problem(message).staff_hint(match is_script {
             true => "A script cannot make every kind of input. Name a generator with --gen, or with `generator` in problem.toml.",
             false => "It gets a seed and a size from 1 to 100, and must print one input.",
@@ -224,7 +248,7 @@ impl Editor<'_> {
         let Some(shape) = self.shape else { return Some(Draft::new(edited, self.original.model)) };
         let text = shape.spelled(&edited.replace(SPACE_STAND_IN, " ").replace(TAB_STAND_IN, "\t"));
         let stretch = match self.is_validated {
-            true => Stretch::default(),
+            true => shape.keeps_kinds(&text).then(Stretch::default)?,
             false => shape.stretch_of(&text).filter(|it| it.is_within(self.original.stretch))?,
         };
         Some(Draft { stretch, ..Draft::new(text, self.original.model) })

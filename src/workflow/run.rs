@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::stress;
 use super::watch::Failures;
 use crate::base::cancel::Interrupted;
 use crate::base::verdict::Verdict;
@@ -79,7 +80,16 @@ pub fn run(
             Err(result) => split.add(&[&result.problem, &result.submission], &()),
         });
     }
-    let results = engine.complete(entries, observer)?;
+    let note_for = |entry: &Result<Job, _>| {
+        let job =
+            entry.as_ref().ok().filter(|it| !submissions.is_empty() && !it.problem.is_partial())?;
+        stress::after_samples(job.problem.package(), &job.source)
+    };
+    let notes: Vec<_> = entries.iter().map(note_for).collect();
+    let mut results = engine.complete(entries, observer)?;
+    for (result, note) in results.iter_mut().zip(notes) {
+        result.notes.extend(note.filter(|_| result.verdict == Some(Verdict::Ac)));
+    }
     let findings = problems.into_iter().flat_map(|problem| problem.findings).collect();
     Ok(Split::mark(split, Record::new(engine.level(), results, findings)))
 }

@@ -258,3 +258,32 @@ fn ctrl_c_keeps_what_was_found() {
     assert!(files.read("out.log").contains("`2 2 1`: 1 of 4"));
     assert_eq!(files.read("../kept/max/harden-1.in"), "2 2 1\n");
 }
+
+#[test]
+fn the_file_that_a_marker_chose_is_the_one_tried() {
+    let files = class();
+    files
+        .write("class/s1/second_try.c", largest(WRONG_ON_A_TIE))
+        .write("class/s6/max.c", largest(RIGHT));
+    files.judge(&["grade", "class", "-p", "max", "--out", "graded"]);
+    files.write("graded/marks/kim.csv", "student,problem,file\ns1,max,second_try.c\n");
+    assert_eq!(tests(&harden(&files, &["--results=graded"]))[0]["catches"], json!(["s1", "s4"]));
+    harden(&files, &["--results=class"]).exits(2).says("holds no grades");
+}
+
+#[test]
+fn no_input_breaks_the_order_of_numbers_and_operators() {
+    let files = Workspace::new();
+    let sums = [
+        ("1", "7 + 2\n", "9\n"),
+        ("2", "8 - 4 + 1 - 6\n", "-1\n"),
+        ("3", "205 + 34 - 21\n", "218\n"),
+    ];
+    let lenient = "read -a all; sign=+; for it in ${all[@]}; do case $it in [+-]) sign=$it;; *) ((sum += ${sign}it));; esac; done; echo $((sum))";
+    files.tests("max/tests", &sums).write("max/solutions/accepted/max.sh", lenient);
+    files.write("class/s1/max.sh", lenient);
+    files.write("class/s2/max.sh", format!("{lenient} # too"));
+    files.write("class/s3/max.sh", "read line; echo $((line))");
+    let outcome = harden(&files, &[]);
+    assert!(outcome.exits(0).record()["harden"]["problems"][0]["inputs"].as_u64() > Some(40));
+}

@@ -1,5 +1,7 @@
 //! `judge stress`
 
+mod largest;
+
 use std::path::Path;
 
 use serde_json::Value;
@@ -267,4 +269,17 @@ fn with_no_generator_inputs_are_modelled_on_the_tests() {
     hunt(&["--validator=false"]).exits(2).says("no input could be modelled");
     files.write("sol.sh", SUM);
     hunt(&[]).exits(0).says("no failing input");
+}
+
+#[test]
+fn a_trusted_program_that_never_prints_gives_no_verdict() {
+    let files = workspace();
+    files.write("brute.sh", "read n; echo $n >sum.out; echo");
+    for submission in ["true", SUM] {
+        let outcome = stress(files.write("sol.sh", submission), &["--runs=4"]);
+        outcome.exits(2).says("trusted-failed").says("printed nothing for any input");
+    }
+    // An answer may be empty, as long as some is not.
+    files.write("brute.sh", "read n; read list; [[ $list != *-* ]] || echo negative");
+    assert_eq!(find(&stress(&files, &["--runs=4"]))["expected"].as_str().map(str::trim), Some(""));
 }

@@ -11,6 +11,7 @@ use crate::base::verdict::Verdict;
 use crate::compile::UNBUFFERED;
 use crate::engine::{Case, Ruling};
 use crate::record::TestResult;
+use crate::sandbox::{self, Feeding};
 
 /// A person may take long to type.
 const TYPING_TIME: Duration = Duration::from_secs(24 * 3600);
@@ -39,6 +40,18 @@ impl Runner<'_> {
             Ok((Attempt { facts, decision }, output))
         };
         self.observed(case, self.unaffected_by_host(case, run, |(attempt, _)| &attempt.facts))
+    }
+
+    /// How many lines it asks for, when it is handed one at a time. `None` if it fails, or if the host
+    /// does not show that.
+    pub fn lines_read(&self, case: Case) -> Result<Option<usize>, Failure> {
+        if !sandbox::SEES_WAITING {
+            return Ok(None);
+        }
+        let run = |runner: &Self, mode| runner.run_fed(case, case.input, Feeding::Typed, mode);
+        let (facts, output) = self.unaffected_by_host(case, run, |(facts, _)| facts)?;
+        let is_telling = matches!(output, Output::Whole(..)) && !facts.typing.is_unseen;
+        Ok(is_telling.then_some(facts.typing.waits.len()))
     }
 
     /// Like [`Self::observe`], for a program that a person talks to through two pipes.

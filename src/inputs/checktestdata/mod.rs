@@ -25,6 +25,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use bounds::{Bound, Side};
+pub use generate::Extreme;
 use machine::Machine;
 pub use options::Options;
 pub use syntax::Script;
@@ -33,6 +34,8 @@ pub use syntax::Script;
 pub const EXTENSION: &str = "ctd";
 /// As a program, a script is a generator unless this is its first argument.
 pub const VALIDATE: &str = "validate";
+/// With this first argument, and then an [`Extreme`], it makes one of its largest inputs.
+pub const LARGEST: &str = "largest";
 
 /// What a script prints when it validates.
 #[derive(Debug, Serialize, Deserialize)]

@@ -122,15 +122,12 @@ impl Writer<'_> {
 
     /// `listed` is a field of what is to be repeated.
     fn length(&mut self, length: &Length, listed: Option<Field>) -> Option<usize> {
-        let last = |field: &Field| self.written[*field].last()?.parse::<usize>().ok();
         match length {
-            Length::Count(field) => last(field),
-            Length::CountLessOne(field) => last(field)?.checked_sub(1),
-            Length::Fixed(count) => Some(*count),
             Length::Free | Length::Until(_) => {
                 let in_model = listed.map_or(0, |field| self.model[field].len());
                 Some(1 + self.random.index((self.style.longest as usize).min(in_model.max(3) * 2)))
             }
+            stated => stated.stated(&|field| self.written[field].last()?.parse().ok()),
         }
     }
 

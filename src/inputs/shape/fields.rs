@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use super::layout::{Field, Length, Part, Value};
+use super::layout::{Field, Item, Length, Part, Value};
 use super::numbers::{self, Numbers, Role};
 use super::words::{self, Words};
 use super::{Stretch, infer};
 
-const MOST_KEYWORDS: usize = 8;
+pub const MOST_KEYWORDS: usize = 8;
 /// So many examples are asked whether two values may change places, where no order is at stake.
 const MOST_PROBES: usize = 5;
 /// In a list, so many values must be at most its count before they are taken for indices.
@@ -46,10 +46,10 @@ pub struct Rules {
 pub struct Fields(pub Vec<Rules>);
 
 /// A value in an example, with the last value before it in each field.
-struct Sighting<'a> {
-    example: usize,
-    value: Value<'a>,
-    before: Vec<Option<&'a str>>,
+pub struct Sighting<'a> {
+    pub example: usize,
+    pub value: Value<'a>,
+    pub before: Vec<Option<&'a str>>,
     follows: Option<Field>,
 }
 
@@ -78,19 +78,29 @@ fn replay<'a>(
     Some(())
 }
 
+/// By field.
+pub fn sightings<'a>(examples: &[Vec<Value<'a>>], fields: usize) -> Vec<Vec<Sighting<'a>>> {
+    let mut sightings: Vec<Vec<Sighting>> = (0..fields).map(|_| Vec::new()).collect();
+    for (example, values) in examples.iter().enumerate() {
+        replay(values, fields, |at, before| {
+            let follows = at.checked_sub(1).map(|it| values[it].field);
+            let (value, before) = (values[at], before[..=values[at].field].to_vec());
+            sightings[value.field].push(Sighting { example, value, before, follows });
+            Some(())
+        });
+    }
+    sightings
+}
+
 impl Fields {
     pub fn learn<'a>(parts: &[Part], examples: &[Vec<Value<'a>>], probe: Probe<'_, 'a>) -> Self {
         let count = parts.iter().flat_map(Part::fields).count();
-        let mut sightings: Vec<Vec<Sighting>> = (0..count).map(|_| Vec::new()).collect();
-        for (example, values) in examples.iter().enumerate() {
-            replay(values, count, |at, before| {
-                let follows = at.checked_sub(1).map(|it| values[it].field);
-                let (value, before) = (values[at], before[..=values[at].field].to_vec());
-                sightings[value.field].push(Sighting { example, value, before, follows });
-                Some(())
-            });
-        }
-        let measured_by: Vec<_> = sightings.iter().map(|seen| measure_of(seen)).collect();
+        let sightings = sightings(examples, count);
+        let measured_by: Vec<_> = sightings
+            .iter()
+            .zip(singles_in_reach(parts, &[]))
+            .map(|(seen, singles)| measure_of(seen, &singles))
+            .collect();
         let stated = parts.iter().flat_map(Part::lengths).filter_map(Length::field);
         let counts: BTreeSet<_> = stated.chain(measured_by.iter().flatten().copied()).collect();
         let vertices = vertices(parts);
@@ -215,8 +225,26 @@ fn kind_of(texts: &[&str], role: Role, is_measured: bool) -> Kind {
     }
 }
 
-/// The earlier field that always states the length of this one's words.
-fn measure_of(seen: &[Sighting]) -> Option<Field> {
+/// For each field in turn, the earlier ones that have one value there. `outer` are those before `parts`.
+fn singles_in_reach(parts: &[Part], outer: &[Field]) -> Vec<Vec<Field>> {
+    let (mut singles, mut all) = (outer.to_vec(), Vec::new());
+    for part in parts {
+        match part {
+            Part::Line(items) => {
+                for item in items {
+                    all.push(singles.clone());
+                    singles.extend(if let Item::One(field) = item { Some(field) } else { None });
+                }
+            }
+            Part::Rows(_, body) => all.extend(singles_in_reach(body, &singles)),
+            _ => all.extend(part.fields().iter().map(|_| singles.clone())),
+        }
+    }
+    all
+}
+
+/// The one of `singles` that always states the length of this field's words.
+fn measure_of(seen: &[Sighting], singles: &[Field]) -> Option<Field> {
     let lengths: Vec<_> = seen.iter().map(|it| it.value.text.chars().count()).collect();
     let has_words = seen.iter().any(|it| numbers::read(it.value.text).is_none());
     let states = |field: &Field| {
@@ -224,7 +252,7 @@ fn measure_of(seen: &[Sighting]) -> Option<Field> {
     };
     let is_believable =
         infer::is_evidence(&lengths) && (has_words || lengths.iter().any(|&it| it > 3));
-    (0..seen.first()?.value.field).rev().find(states).filter(|_| is_believable)
+    singles.iter().copied().rev().find(states).filter(|_| is_believable)
 }
 
 /// Lists such as `1 2 3` lie within their counts only because they were easy to type.
@@ -275,7 +303,7 @@ fn order(seen: &[Sighting], other: Field, examples: usize) -> Option<Ordering> {
     (orders.len() >= least && orders.iter().all(|it| *it == first)).then(|| first.reverse())
 }
 
-fn lists<'v, 'a>(values: &'v [Value<'a>]) -> impl Iterator<Item = &'v [Value<'a>]> {
+pub fn lists<'v, 'a>(values: &'v [Value<'a>]) -> impl Iterator<Item = &'v [Value<'a>]> {
     values.chunk_by(|_, next| next.position > Some(0))
 }
 

@@ -5,7 +5,7 @@ use super::numbers;
 /// One place in a layout. All the values of a list, or of a column, are in the same field.
 pub type Field = usize;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Part {
     Line(Vec<Item>),
     /// A whole line, spaces included.
@@ -15,7 +15,7 @@ pub enum Part {
     Rows(Length, Vec<Part>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Item {
     One(Field),
     List(Length, Field),
@@ -27,6 +27,12 @@ pub enum Length {
     Count(Field),
     /// One fewer than an earlier value says, as with the edges of a tree.
     CountLessOne(Field),
+    /// A multiple of an earlier value, and then so many more or fewer.
+    Scaled {
+        count: Field,
+        times: usize,
+        more: isize,
+    },
     Fixed(usize),
     /// To the end of the line, or of the input.
     Free,
@@ -54,6 +60,8 @@ pub struct Cursor<'l, 'a> {
     /// By field, the last value that was read, if that could count something.
     counts: Vec<Option<usize>>,
     row: Option<usize>,
+    /// If set, it gathers the first word of each command.
+    pub commands: Option<Vec<&'a str>>,
 }
 
 impl<'a> Line<'a> {
@@ -71,8 +79,23 @@ impl<'a> Line<'a> {
 impl Length {
     pub fn field(&self) -> Option<Field> {
         match self {
-            Self::Count(field) | Self::CountLessOne(field) => Some(*field),
+            Self::Count(count) | Self::CountLessOne(count) | Self::Scaled { count, .. } => {
+                Some(*count)
+            }
             Self::Fixed(_) | Self::Free | Self::Until(_) => None,
+        }
+    }
+
+    /// How many things it stands for, given the value of each field. `None` if no number says.
+    pub fn stated(&self, value_of: &dyn Fn(Field) -> Option<usize>) -> Option<usize> {
+        match *self {
+            Self::Count(field) => value_of(field),
+            Self::CountLessOne(field) => value_of(field)?.checked_sub(1),
+            Self::Scaled { count, times, more } => {
+                value_of(count)?.checked_mul(times)?.checked_add_signed(more)
+            }
+            Self::Fixed(count) => Some(count),
+            Self::Free | Self::Until(_) => None,
         }
     }
 }
@@ -106,7 +129,7 @@ impl Part {
 
 impl<'l, 'a> Cursor<'l, 'a> {
     pub fn new(lines: &'l [Line<'a>]) -> Self {
-        Self { rest: lines, counts: Vec::new(), row: None }
+        Self { rest: lines, counts: Vec::new(), row: None, commands: None }
     }
 
     pub fn count(&self, field: Field) -> Option<usize> {
@@ -132,6 +155,7 @@ impl<'l, 'a> Cursor<'l, 'a> {
             Part::Command(forms) => {
                 let (word, tokens) = self.rest.split_off_first()?.tokens.split_first()?;
                 let (_, fields) = forms.iter().find(|(known, _)| known == word)?;
+                self.commands.iter_mut().for_each(|all| all.push(word));
                 let read = fields.iter().zip(tokens);
                 values.extend(read.map(|(&field, text)| Value { field, text, position: None }));
                 (fields.len() == tokens.len()).then_some(())
@@ -203,11 +227,9 @@ impl<'l, 'a> Cursor<'l, 'a> {
         mut left: impl Iterator<Item = &'t str>,
     ) -> Option<usize> {
         match length {
-            Length::Count(field) => self.count(*field),
-            Length::CountLessOne(field) => self.count(*field)?.checked_sub(1),
-            Length::Fixed(count) => Some(*count),
             Length::Free => Some(left.count()),
             Length::Until(closing) => left.position(|it| it == closing),
+            stated => stated.stated(&|field| self.count(field)),
         }
     }
 }

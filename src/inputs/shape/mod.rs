@@ -6,7 +6,9 @@
 
 mod draw;
 mod fields;
+pub mod grow;
 mod infer;
+mod kinds;
 mod layout;
 mod numbers;
 #[cfg(test)]
@@ -14,6 +16,7 @@ mod tests;
 mod words;
 
 use fields::Fields;
+use kinds::KindOrder;
 use layout::{Cursor, Line, Part, Value};
 
 use crate::base::order::Order;
@@ -35,6 +38,7 @@ pub struct Shape {
     pub examples: Vec<usize>,
     parts: Vec<Part>,
     fields: Fields,
+    kinds: KindOrder,
     spelling: Spelling,
     /// The values of each example, by field.
     models: Vec<Vec<Vec<String>>>,
@@ -153,7 +157,8 @@ impl Shape {
             model
         };
         let models = values.iter().map(by_field).collect();
-        Some(Self { examples: examples.to_vec(), parts, fields, spelling, models })
+        let kinds = KindOrder::learn(&fields, &plain, &values);
+        Some(Self { examples: examples.to_vec(), parts, fields, kinds, spelling, models })
     }
 
     /// A new input, and the example that it was modelled on.
@@ -162,14 +167,23 @@ impl Shape {
             let nth = random.index(self.models.len());
             let plain = draw::input(self, &self.models[nth], random, leeway)?;
             let text = self.spelling.spelled(&plain);
-            (leeway.is_validated || self.stretch_of(&text).is_some())
+            (leeway.is_validated && self.keeps_kinds(&text) || self.stretch_of(&text).is_some())
                 .then(|| (text, self.examples[nth]))
         })
     }
 
     /// `None` if the input does not have this shape.
     pub fn stretch_of(&self, input: &str) -> Option<Stretch> {
-        self.fields.stretch_of(&values_of(&self.parts, &self.spelling.plain(input))?)
+        let plain = self.spelling.plain(input);
+        let values = values_of(&self.parts, &plain)?;
+        self.fields.stretch_of(&values).filter(|_| self.kinds.allows(&plain, &values))
+    }
+
+    /// Whether numbers, words and symbols come in an order that the tests have. A validator may
+    /// check only the values, so this holds beside one too.
+    pub fn keeps_kinds(&self, input: &str) -> bool {
+        let plain = self.spelling.plain(input);
+        self.kinds.allows(&plain, &values_of(&self.parts, &plain).unwrap_or_default())
     }
 
     /// The input with spaces between its values, for the shrinker.

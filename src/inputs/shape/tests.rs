@@ -161,6 +161,62 @@ fn edges_stay_a_tree() {
     check(&drawn(&tests, true), |it| integers(it).len() as i64 == 2 * integers(it)[0] - 1, &[]);
 }
 
+#[test]
+fn operators_stay_between_numbers_and_keep_their_spelling() {
+    let is_sum = |text: &str| {
+        let tokens: Vec<_> = text.split_whitespace().collect();
+        tokens.len() % 2 == 1
+            && tokens.iter().step_by(2).all(|it| it.parse::<u64>().is_ok())
+            && tokens.iter().skip(1).step_by(2).all(|it| ["plus", "minus"].contains(it))
+    };
+    let tests = ["7 plus 2\n", "8 minus 4 plus 1 minus 6\n", "205 plus 1234 minus 56789\n"];
+    check(&drawn(&tests, true), is_sum, &[]);
+}
+
+/// Each token as `n` for a number, `w` for a word or `s` for a symbol.
+fn kinds_in(text: &str) -> String {
+    let kind = |token: &str| match token.parse::<i128>() {
+        Ok(_) => 'n',
+        _ if token.chars().any(char::is_alphanumeric) => 'w',
+        _ => 's',
+    };
+    text.split_whitespace().map(kind).collect()
+}
+
+proptest! {
+    #![proptest_config(crate::seeded_cases(60))]
+    #[test]
+    fn a_draw_keeps_a_cycle_of_kinds_that_all_tests_share(
+        cycle in prop::sample::select(vec!["sn", "wn", "nw", "nnw", "wsn", "snn", "wwn"]),
+        rounds in prop::collection::vec(1..5usize, 2..5),
+        separator in prop::sample::select(vec![" ", "\n"]),
+        is_validated: bool,
+        seed: u64,
+    ) {
+        let mut random = Random::new(seed, 0);
+        let first = &cycle[cycle.len() - 1..];
+        let mut token = |kind| match kind {
+            'n' => random.within(100..=999).to_string(),
+            'w' => random.pick(&["add", "take", "keep", "of"]).to_owned(),
+            _ => random.pick(&["+", "*", "="]).to_owned(),
+        };
+        let test = |&rounds: &usize| {
+            let kinds = first.to_owned() + &cycle.repeat(rounds);
+            Vec::from_iter(kinds.chars().map(&mut token)).join(separator) + "\n"
+        };
+        let tests: Vec<_> = rounds.iter().map(test).collect();
+        let tests: Vec<_> = tests.iter().map(String::as_str).collect();
+        let leeway = Leeway { is_validated, landmarks: Vec::new() };
+        for shape in Shape::learn(&tests, &|_, _| false) {
+            for (text, _) in (0..10).filter_map(|_| shape.draw(&mut random, &leeway)) {
+                let kinds = kinds_in(&text);
+                let expected = first.to_owned() + &cycle.repeat(kinds.len() / cycle.len());
+                prop_assert_eq!(kinds, expected, "{:?} from {:?}", text, tests);
+            }
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded_cases(300))]
     #[test]

@@ -4,6 +4,7 @@ mod class;
 pub mod failure;
 pub mod grid;
 mod harden;
+mod largest;
 mod names;
 mod screen;
 mod stress;

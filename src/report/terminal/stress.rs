@@ -1,17 +1,24 @@
 //! The outcome of `judge stress`.
 
 use super::failure::{self, block, start_of};
+use super::largest;
 use super::style::{self, BOLD, CYAN, DIM, RED, YELLOW, paint, paragraph};
 use crate::base::text::{self, count};
 use crate::base::units::show_time;
 use crate::base::verdict::Verdict;
-use crate::record::{Evidence, Find, Record, Stress, SubmissionResult};
+use crate::record::{Evidence, Find, Record, Shrinking, Stress, SubmissionResult};
 use crate::report::inert;
 
 pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: usize) -> String {
     let (mut out, rounds) = (String::new(), count(stress.rounds as usize, "round"));
     let verdict = result.verdict.unwrap_or(Verdict::Skip);
+    let large_runs = stress.largest.iter().flat_map(|it| &it.runs);
+    let last_large = large_runs.clone().next_back().map_or("", |it| &it.name);
+    let is_large = stress.find.as_ref().is_some_and(|it| it.shrinking == Shrinking::NotWanted);
     let how_far = match stress.largest_size {
+        _ if stress.rounds == 0 => {
+            count(large_runs.filter(|it| it.left_out.is_none()).count(), "large input")
+        }
         0 => rounds.clone(),
         1 => format!("{rounds} of size 1"),
         size => format!("{rounds} of sizes 1 to {size}"),
@@ -23,6 +30,7 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
         (Verdict::Ac, _) => format!("no failing input in {how_far}"),
         (Verdict::Skip, _) => format!("no crash, and no limit passed, in {how_far}"),
         (Verdict::Ce, _) => verdict.meaning().to_owned(),
+        _ if is_large => format!("{} ({last_large})", verdict.meaning()),
         _ => format!("{} in round {}", verdict.meaning(), stress.rounds),
     };
     let place =
@@ -34,6 +42,9 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
         failure::explain(&mut out, finding, width);
     } else {
         failure::reason(&mut out, &result.explanation(), verdict != Verdict::Ce, width);
+    }
+    if let Some(measured) = &stress.largest {
+        largest::draw(&mut out, measured, result, width);
     }
     if let Some(round) = &stress.faulty_round {
         block(&mut out, &origin(&round.call), &start_of(&round.input), width);
@@ -47,7 +58,12 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
             inert::line(&stress.command)
         );
     }
-    out.push('\n');
+    if !out.ends_with("\n\n") {
+        out.push('\n');
+    }
+    if let Some(kept) = stress.largest.as_ref().and_then(|it| it.kept.as_ref()) {
+        paragraph(&mut out, (CYAN, "input: "), kept, usize::MAX);
+    }
     if !stress.saved.is_empty() {
         paragraph(&mut out, (CYAN, "saved: "), &text::list(&stress.saved), width);
     } else if let Some(refusal) = record.findings.first().filter(|_| halt.is_none()) {
@@ -60,6 +76,9 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
             "this input is unvalidated, as there is no validator. Read it against the statement";
         paragraph(&mut out, (YELLOW, "check: "), caution, width);
     }
+    if let Some(measured) = stress.largest.as_ref().filter(|_| halt.is_none()) {
+        largest::cautions(&mut out, measured, width);
+    }
     super::notes(&mut out, &record.results, width);
     let mut totals = Vec::new();
     if stress.rounds > 0 {
@@ -67,7 +86,8 @@ pub fn draw(record: &Record, stress: &Stress, result: &SubmissionResult, width: 
         totals.push(format!("{rounds} in {} ({rate:.0}/s)", show_time(stress.hunt_ms.0)));
         totals.push(format!("seed {}", stress.seed));
     }
-    totals.extend(stress.find.iter().map(|it| format!("shrinking {}", show_time(it.shrink_ms.0))));
+    let shrunk = stress.find.iter().filter(|_| !is_large);
+    totals.extend(shrunk.map(|it| format!("shrinking {}", show_time(it.shrink_ms.0))));
     let totals: String = totals.iter().map(|part| paint(DIM, &format!("{part} · "))).collect();
     out + &totals + &super::sandbox(record) + "\n"
 }

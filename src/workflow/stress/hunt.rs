@@ -30,7 +30,7 @@ const DRAWS_PER_SMALLER_SIZE: u64 = 40;
 const SLOW_DRAWS_PER_SMALLER_SIZE: u64 = 2;
 
 impl Options {
-    fn seed_of(&self, round: u64) -> u64 {
+    pub fn seed_of(&self, round: u64) -> u64 {
         ((u128::from(self.seed) * SEEDS_PER_HUNT + u128::from(round)) % u128::from(SEED_COUNT))
             as u64
     }
@@ -244,8 +244,10 @@ mod tests {
             seed: u64::MAX,
             runs: None,
             budget: None,
+            is_budget_stated: false,
             shrink_budget: Duration::ZERO,
             max_size: 100,
+            up_to: None,
             first: None,
             command: String::new(),
         };

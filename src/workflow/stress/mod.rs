@@ -1,12 +1,15 @@
 //! Hunts for an input that a submission fails on, and shrinks it.
 
+mod advice;
 mod hunt;
+mod largest;
 mod programs;
 mod reduce;
+mod search;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::ensure;
 
@@ -19,9 +22,12 @@ use crate::base::finding::{Finding, FindingCode};
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
 use crate::engine::{Engine, Job, Needs, Observer, Selection, Tests};
+use crate::inputs::shape::grow::Bounds;
 use crate::problem::{Package, Source, StandIns, Test, Validator};
 use crate::record::{Record, Round, Scale, Status, Stress, SubmissionResult, TestResult};
+pub use advice::after_samples;
 use programs::Programs;
+use search::Search;
 
 /// Lets a slow run go on a little, to tell a clear overrun from a marginal one.
 const HEADROOM: f64 = 1.25;
@@ -53,6 +59,8 @@ struct Sources {
     trusted: Option<Job>,
     /// Nothing can tell a right output from a wrong one, so only crashes and limits are looked for.
     is_unchecked: bool,
+    /// Random inputs are tried, and not only the largest.
+    hunts: bool,
     validators: Vec<Validator>,
     /// They lend their arguments and their comparison to the inputs.
     models: Vec<Test>,
@@ -62,8 +70,11 @@ pub struct Options {
     pub seed: u64,
     pub runs: Option<u64>,
     pub budget: Option<Duration>,
+    /// The default one does not cut short the runs on the largest inputs.
+    pub is_budget_stated: bool,
     pub shrink_budget: Duration,
     pub max_size: u8,
+    pub up_to: Option<Bounds>,
     /// Tried before any other.
     pub first: Option<Draw>,
     /// The command line that repeats the run.
@@ -73,12 +84,14 @@ pub struct Options {
 /// An input that the submission fails on.
 struct Example {
     draft: Draft,
-    answer: Vec<u8>,
+    /// The trusted program's, if it was asked.
+    answer: Option<Vec<u8>>,
     result: TestResult,
 }
 
 /// Progress, told from any worker.
 pub enum Step {
+    Largest { name: String },
     Hunting { rounds: u64, elapsed: Duration },
     Shrinking { bytes: usize },
 }
@@ -103,7 +116,12 @@ impl<T: Into<Failure>> From<T> for Halt {
 }
 
 impl Request {
-    fn sources(&self, engine: &Engine, observer: &dyn Observer) -> anyhow::Result<Sources> {
+    fn sources(
+        &self,
+        engine: &Engine,
+        options: &Options,
+        observer: &dyn Observer,
+    ) -> anyhow::Result<Sources> {
         let package =
             self.package.clone().unwrap_or_else(|| Package::of_flags(&self.stand_ins).into());
         let generator = (self.generator.as_ref().or(package.programs.generator.as_ref()))
@@ -112,10 +130,13 @@ impl Request {
             .cloned();
         let has_inputs = package.tests.iter().any(Test::is_model);
         ensure!(generator.is_some() || has_inputs, NO_INPUTS);
-        let needs = Needs {
-            new_answers: true,
-            ..if generator.is_some() { Tests::None } else { Tests::Sound }.into()
+        let hunts = options.up_to.is_none() || self.trusted.is_some();
+        let tests = match generator {
+            Some(_) => Tests::None,
+            None if hunts => Tests::Sound,
+            None => Tests::EvenUnanswered,
         };
+        let needs = Needs { new_answers: hunts, ..tests.into() };
         let owner = self.submission.path().and_then(|it| package.owner_for(it));
         let selection = Selection { owner, ..self.selection.needing(needs) };
         let problem = engine.prepare(&package, &selection, observer)?.into_ready(needs.tests)?;
@@ -151,7 +172,8 @@ impl Request {
             || self.stand_ins.checker.is_some();
         Ok(Sources {
             submission: Job { debug: self.debug, ..Job::new(&problem, self.submission.clone()) },
-            is_unchecked: trusted.is_none() && !knows_answers,
+            is_unchecked: !hunts || trusted.is_none() && !knows_answers,
+            hunts,
             trusted: trusted.map(|source| Job::trusted(&problem, source)),
             validators: match self.validator.clone() {
                 Some(source) => vec![Validator { source, valid_statuses: &[0, 42] }],
@@ -177,7 +199,7 @@ impl Request {
                 .filter(|_| destination.folder().is_none())
                 .map_or("stress-".to_owned(), |it| it + "_"),
             input: &example.draft.input,
-            answer: sources.trusted.is_some().then_some(&example.answer[..]),
+            answer: example.answer.as_deref(),
             model: &sources.models[example.draft.model],
             was_tried: true,
             exposes_reference: self.trusted.is_some()
@@ -201,7 +223,7 @@ pub fn run(
         .as_ref()
         .map(|it| it.of_problem(request.package.as_deref(), &[]))
         .transpose()?;
-    let sources = &request.sources(engine, observer)?;
+    let sources = &request.sources(engine, options, observer)?;
     let job = Job { headroom: HEADROOM, ..sources.submission.clone() };
     let (result, submission) = engine.open(&job);
     let mut result =
@@ -213,35 +235,9 @@ pub fn run(
         ..Stress::default()
     };
     let outcome = submission.map_err(Halt::from).and_then(|submission| {
-        let (programs, started) = (Programs::new(engine, sources, submission)?, Instant::now());
-        let (reached, found) = engine
-            .until(options.budget.map(|it| started + it), || hunt::hunt(&programs, options, tell));
-        let rounds = reached.rounds;
-        (stress.rounds, stress.largest_size, stress.hunt_ms) =
-            (rounds, reached.largest_size, started.elapsed().into());
-        result.notes.extend(reached.notes);
-        if let Ok(Some((draw, _))) = &found
-            && reached.was_hurried
-        {
-            stress.command += &format!(" --first {}:{}", draw.seed, draw.size);
-        }
-        if rounds == 0 && matches!(found, Ok(None)) {
-            let message = match sources.generator {
-                Some(_) => "the time ran out before the first round",
-                None => "no input could be modelled on the tests in that time. Name a generator with --gen",
-            };
-            return Err(Halt::new(FindingCode::NoRounds, Failure::problem(message)));
-        }
-        let Some(found) = found? else { return Ok(None) };
-        let confirm = |example: &Example, is_to_keep| programs.confirm(example, is_to_keep).or_else(|halt| {
-            if engine.cancel().is_cancelled() { Ok(()) } else { Err(halt) }
-        });
-        confirm(&found.1, false)?;
-        let (smallest, find) = engine.until(Some(Instant::now() + options.shrink_budget), || {
-            reduce::reduce(&programs, options, tell, found)
-        });
-        confirm(&smallest, destination.is_some())?;
-        Ok(Some((smallest, find)))
+        let programs = &Programs::new(engine, sources, submission)?;
+        let (stress, notes, is_to_save) = (&mut stress, &mut result.notes, destination.is_some());
+        Search { programs, sources, options, tell, is_to_save, stress, notes }.run()
     });
     let mut findings = Vec::new();
     match outcome {
@@ -265,8 +261,8 @@ pub fn run(
         _ if engine.cancel().is_cancelled() => return Err(Interrupted.into()),
         Ok(None) if sources.is_unchecked => {
             result.status = Status::Unchecked;
-            result.message =
-                "its output was not checked; --against or --checker would do that".into();
+            let means = if sources.hunts { "--against or --checker" } else { "--against" };
+            result.message = format!("its output was not checked; {means} would do that");
         }
         Ok(None) => {
             let rounds = count(stress.rounds as usize, "round");

@@ -48,7 +48,8 @@ pub fn reduce(
     let example = edited.unwrap_or(example);
     let find = Find {
         input: example.draft.text().into_owned(),
-        expected: String::from_utf8_lossy(&example.answer).into_owned(),
+        expected: String::from_utf8_lossy(example.answer.as_deref().unwrap_or_default())
+            .into_owned(),
         output: example.result.evidence.as_ref().and_then(|it| Some(it.actual.clone()?.text)),
         call: programs.inputs.call(draw),
         validated: Some(programs.has_validator()),
@@ -67,7 +68,7 @@ pub fn reduce(
 /// Why the find may not be the smallest there is.
 pub fn notes(find: &Find, was_interrupted: bool) -> impl Iterator<Item = String> {
     let method = match find.shrinking {
-        Shrinking::ByEditing => None,
+        Shrinking::ByEditing | Shrinking::NotWanted => None,
         Shrinking::NoValidator => Some(
             "only smaller generator sizes were searched: with no validator, an edited input could \
              break the problem's rules. Name one with --validator to shrink further",

@@ -3,7 +3,9 @@
 use num_bigint::{BigInt, Sign};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
+use super::extreme::Stretching;
 use crate::base::random::Random;
+use crate::inputs::Arrangement;
 use crate::inputs::checktestdata::integer::Integer;
 use crate::inputs::checktestdata::pattern::bytes_of;
 use crate::inputs::checktestdata::{Error, Result};
@@ -18,12 +20,14 @@ pub struct Draws {
     /// One value in this many is at an end of its range. It differs between inputs, since some
     /// faults need many equal or large values, and others need variety.
     odds_of_an_end: usize,
+    /// Set for one of the largest inputs.
+    pub stretching: Option<Stretching>,
 }
 
 impl Draws {
     pub fn new(seed: u64, scale: u32) -> Self {
         let mut random = Random::new(seed, 0);
-        Self { odds_of_an_end: random.pick(&[2, 8, 8, 64]), random, scale }
+        Self { odds_of_an_end: random.pick(&[2, 8, 8, 64]), random, scale, stretching: None }
     }
 
     pub fn is_smallest(&self) -> bool {
@@ -41,7 +45,7 @@ impl Draws {
     }
 
     /// From 0 to `most`.
-    fn uniform(&mut self, most: &Integer) -> Integer {
+    pub fn uniform(&mut self, most: &Integer) -> Integer {
         if let Integer::Small(most) = most {
             return Integer::Small((self.random.next() % (most.unsigned_abs() + 1)) as i64);
         }
@@ -51,6 +55,11 @@ impl Draws {
 
     /// How long a loop or a string is, from 0 to `most`. Long ones are the likelier.
     pub fn length(&mut self, most: u64) -> usize {
+        if let Some(stretching) = &mut self.stretching {
+            let length = most.min(stretching.ceiling);
+            stretching.highest_count = stretching.highest_count.max(length);
+            return length as usize;
+        }
         let reach = self.reach(&Integer::Small(most as i64)).small().unwrap_or_default() as usize;
         if self.random.one_in(3) { reach } else { self.random.index(reach + 1) }
     }
@@ -98,7 +107,9 @@ impl Draws {
             }
             HirKind::Repetition(repetition) => {
                 let spare = repetition.max.map(|most| u64::from(most - repetition.min));
-                let more = self.length(spare.unwrap_or(LONGEST_OPEN_REPETITION).min(*room / 8));
+                let stated = self.stretching.as_ref().and_then(|it| it.extreme.most_count);
+                let open = stated.unwrap_or(LONGEST_OPEN_REPETITION);
+                let more = self.length(spare.unwrap_or(open).min(*room / 8));
                 for _ in 0..repetition.min as usize + more {
                     self.text(&repetition.sub, text, room)?;
                 }
@@ -114,8 +125,11 @@ impl Draws {
         match printable.clone().count() {
             0 => class.clone().next(),
             count => {
-                let few =
-                    if self.odds_of_an_end == 2 { self.scale as usize / 4 + 2 } else { count };
+                let few = match &self.stretching {
+                    Some(it) if it.extreme.arrangement == Arrangement::Equal => 1,
+                    None if self.odds_of_an_end == 2 => self.scale as usize / 4 + 2,
+                    _ => count,
+                };
                 printable.clone().nth(self.random.index(count.min(few)))
             }
         }

@@ -5,6 +5,7 @@
 //! Whatever comes out is validated afresh.
 
 mod draw;
+mod extreme;
 mod roles;
 mod write;
 
@@ -13,6 +14,7 @@ use super::syntax::{Command, Loop, Repeat, Script, Test};
 use super::{Error, ErrorKind, Options, Result};
 use crate::base::random::Random;
 use draw::{Draws, FULL_SIZE};
+pub use extreme::Extreme;
 use roles::Roles;
 use write::Seen;
 
@@ -43,6 +45,10 @@ pub struct Generator<'a> {
     /// Keeps retries in nested loops from multiplying.
     retries_left: usize,
     seen: Seen,
+    /// The round of the innermost loop, and how many that has.
+    place: (u64, u64),
+    /// What is being written has been refused once.
+    is_retrying: bool,
 }
 
 impl Script {
@@ -55,14 +61,9 @@ impl Script {
         for _ in 0..MOST_ATTEMPTS {
             let mut machine = Machine::new(self, options, &[]);
             (machine.most_steps, machine.patterns) = (MOST_STEPS_IN_AN_ATTEMPT, patterns);
-            machine.generator = Some(Box::new(Generator {
-                roles: &roles,
-                draws: Draws::new(random.next(), scale),
-                next: None,
-                rounds: if roles.unique.is_empty() { 1 } else { ROUNDS_IF_UNIQUE },
-                retries_left: 10 * TRIES_OF_A_ROUND,
-                seen: Seen::default(),
-            }));
+            let rounds = if roles.unique.is_empty() { 1 } else { ROUNDS_IF_UNIQUE };
+            let draws = Draws::new(random.next(), scale);
+            machine.generator = Some(Box::new(Generator::new(&roles, draws, rounds)));
             match machine.run().and_then(|()| self.validate(&machine.input, options)) {
                 Ok(_) if machine.input.is_empty() => {}
                 Ok(_) => return Ok(machine.input.into_owned()),
@@ -86,7 +87,20 @@ impl Script {
     }
 }
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
+    fn new(roles: &'a Roles, draws: Draws, rounds: u64) -> Self {
+        Self {
+            roles,
+            draws,
+            next: None,
+            rounds,
+            retries_left: 10 * TRIES_OF_A_ROUND,
+            seen: Seen::default(),
+            place: (0, 1),
+            is_retrying: false,
+        }
+    }
+
     /// Answers a question about input that is not yet written, and holds later commands to that.
     pub fn decide_next(&mut self, holds: impl Fn(Option<u8>) -> bool) -> bool {
         let next = self.next.get_or_insert([true; 257]);
@@ -106,7 +120,8 @@ impl<'a> Machine<'a> {
     pub fn generate_loop(&mut self, repetition: &Loop, times: Option<usize>) -> Result<()> {
         let generator = self.generator()?;
         let outer = generator.rounds;
-        let times = times.unwrap_or_else(|| generator.draws.length(1000.min(MOST_ROUNDS / outer)));
+        let usual = if generator.draws.stretching.is_some() { MOST_ROUNDS } else { 1000 };
+        let times = times.unwrap_or_else(|| generator.draws.length(usual.min(MOST_ROUNDS / outer)));
         let rounds = outer.saturating_mul(times.max(1) as u64);
         let is_chosen =
             matches!(repetition.repeat, Repeat::Times(_)) && !generator.draws.is_smallest();
@@ -114,8 +129,10 @@ impl<'a> Machine<'a> {
             return Err(Error::script("the input would be too large"));
         }
         generator.rounds = rounds;
+        let place = std::mem::replace(&mut generator.place, (0, times as u64));
         let outcome = self.rounds(repetition, times);
-        self.generator()?.rounds = outer;
+        let generator = self.generator()?;
+        (generator.rounds, generator.place) = (outer, place);
         outcome
     }
 
@@ -136,12 +153,14 @@ impl<'a> Machine<'a> {
     pub fn block_with_retries(&mut self, commands: &[Command]) -> Result<()> {
         let (start, mut tries) = (self.checkpoint()?, 0);
         loop {
+            self.generator()?.is_retrying = tries > 0;
             let outcome = self.block(commands);
-            let retries_left = &mut self.generator()?.retries_left;
+            let Generator { retries_left, place, is_retrying, .. } = self.generator()?;
             tries += 1;
             match outcome {
                 Ok(()) => {
-                    *retries_left += 8;
+                    (*retries_left, place.0, *is_retrying) =
+                        (*retries_left + 8, place.0 + 1, false);
                     return Ok(());
                 }
                 Err(error) if error.0.kind == ErrorKind::Rejected && tries < TRIES_OF_A_ROUND => {

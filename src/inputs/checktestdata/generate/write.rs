@@ -32,8 +32,12 @@ impl Machine<'_> {
         let is_alone = distinct.is_some_and(|it| unique.iter().any(|names| names == &[it.name]));
         let tries = TRIES_OF_A_ROUND + if is_alone { 10 * taken } else { 0 };
         let start = self.checkpoint()?;
-        for _ in 0..if target.is_some() || start.next.is_some() { tries } else { 1 } {
-            let text = self.text_for(read, target, 2 * taken)?;
+        let was_retrying = self.generator()?.is_retrying;
+        for nth in 0..if target.is_some() || start.next.is_some() { tries } else { 1 } {
+            self.generator()?.is_retrying |= nth > 0;
+            let text = self.text_for(read, target, 2 * taken);
+            self.generator()?.is_retrying = was_retrying;
+            let text = text?;
             self.spend(text.len() as u64 / 8)?;
             if self.at + text.len() > LARGEST_INPUT {
                 return Err(Error::script("the input would be too large"));
@@ -102,7 +106,10 @@ impl Machine<'_> {
         let (least, most) = stated.map_or((0, 0), |it| it.unwrap_or((0, MOST_DECIMALS)));
         let generator = self.generator()?;
         let usual = most.min(least.saturating_add(USUAL_DECIMALS)).max(least);
-        let first = least + generator.draws.length(u64::from(usual - least)) as u32;
+        let first = match generator.draws.stretching {
+            Some(_) => usual,
+            None => least + generator.draws.length(u64::from(usual - least)) as u32,
+        };
         // A narrow range may hold no number with few decimals.
         let scaled = |decimals| {
             let low = min.real()?.negated().floor_at(decimals)?.negated();
@@ -113,12 +120,15 @@ impl Machine<'_> {
         let (low, high, decimals) =
             range.ok_or_else(|| Error::rejected(format!("no value is from {min} to {max}")))??;
         let is_count = number.target.as_ref().is_some_and(|it| generator.roles.is_count[it.name]);
-        let value = if is_count && number.float.is_none() && low.sign().is_ge() && variety == 0 {
+        let unit = Integer::power_of_ten(decimals.into())?;
+        let extreme = generator.extreme_value(number, (&low, &high, &unit), variety > 0)?;
+        let value = if let Some(value) = extreme {
+            value
+        } else if is_count && number.float.is_none() && low.sign().is_ge() && variety == 0 {
             let span = high.sub(&low)?.small().map_or(u64::MAX, i64::unsigned_abs);
             let more = generator.draws.length(span.min(MOST_ROUNDS / generator.rounds));
             low.add(&Integer::Small(more as i64))?
         } else {
-            let unit = Integer::power_of_ten(decimals.into())?;
             generator.draws.between((&low, &high), &unit, variety)?
         };
         self.spend(4 + 4 * Value::Integer(high).weight())?;

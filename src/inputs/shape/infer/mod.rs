@@ -1,15 +1,20 @@
 //! Searches for the simplest layout by which all of the examples can be read.
 
-use std::collections::BTreeMap;
+mod rivals;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::{Cursor, Field, Item, Length, Line, Part, Value};
 use super::numbers;
 use crate::base::order::Order;
+pub use rivals::rival_layouts;
+use rivals::{is_record_or_case, oddity, thin_out, weak_lengths, weak_lists};
 
 /// In values read. The best layout so far is taken when they run out.
 const MOST_STEPS: usize = 20_000_000;
 const MOST_FIELDS: usize = 64;
 const MOST_PARTS_IN_A_ROW: usize = 3;
+const MOST_BODIES: usize = 12;
 const DEEPEST_ROWS: usize = 2;
 /// A count lies among the last few single values before what it counts.
 const COUNTS_TRIED: usize = 5;
@@ -32,6 +37,12 @@ mod cost {
     pub const TEXT: usize = 5;
     /// Numbers and words in one field, or spacing that a line of tokens would lose.
     pub const MISFIT: usize = 9;
+    /// A count that may match by chance, or a length that is only worked out from a count.
+    pub const WEAK_COUNT: usize = 3;
+    /// How much more than the best layout a rival may cost.
+    pub const RIVAL: usize = 9;
+    /// Where none costs this little, it is worth the time to look for long test cases.
+    pub const PLAIN_LAYOUT: usize = 18;
 }
 
 #[derive(Clone)]
@@ -40,27 +51,40 @@ struct State<'l, 'a> {
     parts: Vec<Part>,
     /// The single values that could count what comes next.
     singles: Vec<Field>,
+    /// The first field of the outermost rows.
+    first_own: Field,
     next_field: Field,
     cost: usize,
 }
 
 struct Search {
     steps_left: usize,
+    /// Weak guesses are made too, since the caller will put each layout to the test.
+    is_bold: bool,
+    parts_in_a_case: usize,
     best: Option<(usize, Vec<Part>)>,
 }
 
 /// With its cost.
 pub fn layout(examples: &[Vec<Line>]) -> Option<(usize, Vec<Part>)> {
-    let cursors = examples.iter().map(|lines| Cursor::new(lines)).collect();
-    let mut search = Search { steps_left: MOST_STEPS, best: None };
-    search.complete(State {
-        cursors,
-        parts: Vec::new(),
-        singles: Vec::new(),
-        next_field: 0,
-        cost: 0,
-    });
+    let mut search =
+        Search { steps_left: MOST_STEPS, is_bold: false, parts_in_a_case: 0, best: None };
+    search.complete(State::at_start(examples));
     search.best
+}
+
+impl<'l, 'a> State<'l, 'a> {
+    fn at_start(examples: &'l [Vec<Line<'a>>]) -> Self {
+        let cursors = examples.iter().map(|lines| Cursor::new(lines)).collect();
+        Self {
+            cursors,
+            parts: Vec::new(),
+            singles: Vec::new(),
+            first_own: 0,
+            next_field: 0,
+            cost: 0,
+        }
+    }
 }
 
 impl Search {
@@ -89,7 +113,12 @@ impl Search {
             return Vec::new();
         }
         let mut guesses = one_line(state, &current, depth > 0);
-        guesses.extend(command(state.next_field, lines.unwrap_or(&current)));
+        if self.is_bold {
+            guesses.iter_mut().for_each(|(part, cost)| *cost += oddity(part, state, depth > 0));
+            guesses.extend(weak_lists(state, depth > 0));
+        }
+        let is_bold = self.is_bold && depth > 0;
+        guesses.extend(command(state.next_field, lines.unwrap_or(&current), is_bold));
         if depth < DEEPEST_ROWS {
             guesses.extend(self.rows(state, depth));
         }
@@ -132,15 +161,21 @@ impl Search {
             .flat_map(|&field| [(Length::Count(field), 0), (Length::CountLessOne(field), 2)])
             .map(|(length, extra)| (length, cost::COUNTED_ROWS + extra))
             .collect();
+        if self.is_bold {
+            let weak = weak_lengths(state, depth > 0).into_iter();
+            lengths.extend(weak.map(|it| (it, cost::COUNTED_ROWS + cost::WEAK_COUNT)));
+        }
         if depth == 0 {
+            let fixed = if self.is_bold { cost::FREE_ROWS - 2 } else { cost::FIXED_LENGTH };
             let left = state.cursors[0].rest.len();
-            lengths.extend(
-                (left > MOST_SINGLE_VALUES).then_some((Length::Fixed(left), cost::FIXED_LENGTH)),
-            );
+            lengths.extend((left > MOST_SINGLE_VALUES).then_some((Length::Fixed(left), fixed)));
             let last = state.cursors.iter().map(|it| it.rest.last().map(|line| line.text));
             lengths.extend(closing(last).map(|it| (it, cost::FREE_ROWS - 1)));
             lengths.push((Length::Free, cost::FREE_ROWS));
         }
+        // Two lists of the same length are more common than one of two-line records.
+        let is_bold = self.is_bold;
+        let extra = move |body: &State| 2 * usize::from(is_bold && body.parts.len() > 1);
         let mut guesses = Vec::new();
         for (length, cost) in lengths {
             let spans = state.cursors.iter().map(|cursor| {
@@ -152,18 +187,45 @@ impl Search {
             let lines: Vec<_> = spans.iter().flat_map(|(_, lines)| *lines).collect();
             let cursors = spans.into_iter().map(|(cursor, _)| cursor).collect();
             // A row is guessed from the first one. Reading them all then weeds out what does not fit.
-            let mut bodies = vec![State { cursors, parts: Vec::new(), cost, ..state.clone() }];
-            for _ in 0..if length.field().is_some() { MOST_PARTS_IN_A_ROW } else { 1 } {
-                bodies = bodies
-                    .iter()
-                    .flat_map(|it| self.successors(it, depth + 1, Some(&lines)))
-                    .collect();
+            let first_own = if state.first_own > 0 { state.first_own } else { state.next_field };
+            let parts = Vec::new();
+            let mut bodies = vec![State { cursors, parts, cost, first_own, ..state.clone() }];
+            // Test cases are all of the input.
+            let may_be_cases = self.is_bold && depth == 0 && state.next_field <= 1;
+            let most_parts = match length {
+                Length::Count(_) if may_be_cases && state.next_field == 1 => self.parts_in_a_case,
+                Length::Until(_) if may_be_cases && state.next_field == 0 => self.parts_in_a_case,
+                Length::Count(_) if self.is_bold => 2,
+                Length::Count(_) | Length::CountLessOne(_) if !self.is_bold => MOST_PARTS_IN_A_ROW,
+                _ => 1,
+            };
+            let depth = if self.is_bold && most_parts < self.parts_in_a_case {
+                DEEPEST_ROWS
+            } else {
+                depth + 1
+            };
+            for _ in 0..most_parts {
+                bodies =
+                    bodies.iter().flat_map(|it| self.successors(it, depth, Some(&lines))).collect();
                 bodies.retain(|body| is_telling(&length, &body.parts));
+                bodies.retain(|body| !self.is_bold || is_record_or_case(body));
                 bodies.order_by_key(|body| body.cost);
-                bodies.truncate(12);
-                guesses.extend(
-                    bodies.iter().map(|it| (Part::Rows(length.clone(), it.parts.clone()), it.cost)),
-                );
+                match self.is_bold {
+                    true => thin_out(&mut bodies),
+                    false => bodies.truncate(MOST_BODIES),
+                }
+                let rows = |it: &State| Part::Rows(length.clone(), it.parts.clone());
+                guesses.extend(bodies.iter().map(|it| (rows(it), it.cost + extra(it))));
+                let reads_all = |it: &State| {
+                    let is_read = |cursor: &Cursor| {
+                        let mut cursor = cursor.clone();
+                        cursor.read(&rows(it), &mut Vec::new()).is_some() && cursor.rest.is_empty()
+                    };
+                    state.cursors.iter().all(is_read)
+                };
+                if self.is_bold && bodies.iter().any(reads_all) {
+                    break;
+                }
             }
         }
         guesses
@@ -175,6 +237,10 @@ fn is_telling(length: &Length, body: &[Part]) -> bool {
     match (length, body) {
         (Length::CountLessOne(_), [Part::Line(items)]) => {
             matches!(items[..], [Item::One(_), Item::One(_), ..])
+        }
+        // Anything more would take in the line before the rows, or the one after them.
+        (Length::Scaled { times: 1, .. }, [part]) => {
+            part.fields().len() == 1 && matches!(part, Part::Line(_))
         }
         (Length::CountLessOne(_), _) | (_, [Part::Rows(..), ..]) => false,
         (Length::Free | Length::Fixed(_), [part]) => !part.lengths().contains(&&Length::Free),
@@ -249,7 +315,7 @@ fn one_line(state: &State, lines: &[&Line], is_in_rows: bool) -> Vec<(Part, usiz
 }
 
 /// Lines of several widths, where the first word tells the width.
-fn command(first_field: Field, lines: &[&Line]) -> Option<(Part, usize)> {
+fn command(first_field: Field, lines: &[&Line], is_bold: bool) -> Option<(Part, usize)> {
     let mut widths = BTreeMap::new();
     for line in lines {
         let (word, rest) = line.tokens.split_first()?;
@@ -262,13 +328,30 @@ fn command(first_field: Field, lines: &[&Line]) -> Option<(Part, usize)> {
         numbers::read(line.tokens[0]).is_none()
             && line.tokens[1..].iter().all(|it| numbers::read(it).is_some())
     };
-    let is_believable = lines.len() >= 2 * widths.len() || lines.iter().all(takes_numbers);
+    let are_types = are_types(&Vec::from_iter(widths.keys().copied()));
+    let is_believable = lines.len() >= 2 * widths.len()
+        || lines.iter().all(takes_numbers)
+        || is_bold && are_types && (lines.len() > widths.len() || !lines[0].has_words());
+    let is_mixed =
+        BTreeSet::from_iter(widths.keys().map(|it| numbers::read(it).is_some())).len() > 1;
+    let are_counts = widths.iter().all(|(word, width)| **word == width.to_string());
+    let is_believable = is_believable && (!is_bold || are_types || !are_counts && !is_mixed);
     let mut fields = first_field..;
     let forms = widths
         .iter()
         .map(|(word, &width)| (word.to_string(), fields.by_ref().take(width).collect()));
     (is_believable && widths.values().min() < widths.values().max())
         .then(|| (Part::Command(forms.collect()), cost::COMMAND))
+}
+
+/// Whether these different first tokens look like the types of queries: a few words, or 1, 2 and 3.
+pub fn are_types(sorted: &[&str]) -> bool {
+    const NUMBERED: [&str; 7] = ["0", "1", "2", "3", "4", "5", "6"];
+    sorted.len() > 1
+        && sorted.len() < NUMBERED.len()
+        && (sorted.iter().all(|it| numbers::read(it).is_none())
+            || NUMBERED.starts_with(sorted)
+            || NUMBERED[1..].starts_with(sorted))
 }
 
 /// How many fields hold both numbers and words.

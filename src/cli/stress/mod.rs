@@ -1,5 +1,7 @@
 //! `judge stress`
 
+mod bounds;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -15,15 +17,18 @@ use crate::problem::{Role, Source};
 use crate::record::{Record, Status};
 use crate::workflow::programs::words_of;
 use crate::workflow::stress::{self, Draw, Options, Request, Step};
+use bounds::BoundFlags;
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
 
-/// Hunt for an input that a submission fails on, and shrink it
+/// See whether a submission is too slow, or hunt for an input that it fails on
 #[derive(clap::Args)]
 #[command(
     after_help = "A PROGRAM is a source with or without arguments, a folder, an executable, builtin:NAME, or else a command line.
 
 Examples:
+  judge stress sol.cpp --up-to 200000 --values-up-to 1e9
+  judge stress sol.cpp --against brute.py
   judge stress my_1981.cpp
   judge stress sol.cpp --gen gen.py --against brute.py --validator valid.py
   judge stress sol.cpp --gen 'gen.cpp -n {size} --seed {seed}' --checker check.py
@@ -39,6 +44,8 @@ pub struct Args {
     /// A command to test in place of a submission
     #[arg(long, value_name = "WORDS", conflicts_with_all = ["submission", "language"])]
     cmd: Option<String>,
+    #[command(flatten)]
+    bounds: BoundFlags,
     /// Prints an input. It gets {seed} and {size} where its arguments have them, and else both at the
     /// end [default: the problem's, or else inputs are modelled on its tests]
     #[arg(long = "gen", value_name = "PROGRAM")]
@@ -126,6 +133,8 @@ impl Args {
             seed: self.seed,
             runs: self.runs,
             budget: self.budget.or(self.runs.is_none().then_some(DEFAULT_BUDGET)),
+            is_budget_stated: self.budget.is_some(),
+            up_to: self.bounds.bounds(),
             shrink_budget: self.shrink_budget,
             max_size: self.max_size,
             first: self.first,
@@ -147,6 +156,7 @@ fn parse_draw(text: &str) -> Result<Draw, &'static str> {
 
 fn describe(step: Step) -> String {
     match step {
+        Step::Largest { name } => format!("the largest input: {name}"),
         Step::Hunting { rounds, elapsed } => {
             format!("round {rounds}, {:.0} a second", rounds as f64 / elapsed.as_secs_f64())
         }
