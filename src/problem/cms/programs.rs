@@ -11,6 +11,8 @@ use crate::problem::{Checker, Code, Include, Package, Protocol, Source, is_heade
 
 /// task-maker puts these where a generator or a validator runs.
 const CONSTRAINT_FILES: &[&str] = &["gen/constraints.yaml", "gen/limiti.yaml", "gen/gen.toml"];
+const STATEMENT_FOLDERS: &[&str] = &["testo", "statement"];
+const STATEMENT_EXTENSIONS: &[&str] = &["tex", "txt", "md", "typ"];
 /// A task links to these where the list holds the inputs themselves, or to check nothing.
 const SYSTEM_TOOLS: &[&str] = &["/bin/echo", "/usr/bin/echo", "/bin/true", "/usr/bin/true"];
 
@@ -76,6 +78,17 @@ pub fn tool(dir: &PackageDir, path: &Path) -> Loaded<Source> {
     let support = beside.into_iter().chain(constraints.clone()).map(|it| dir.confine(it));
     let mut code = Code { support: support.collect::<Loaded<_>>()?, ..code(dir, path)? };
     code.reach.run_files.extend(constraints.map(|it| (text::file_name(&it).into(), it)));
+    // Older generators take the examples out of the statement.
+    let sources = code.support.iter().chain([&code.path]).map(|it| loader::read_code(it));
+    let sources = String::from_iter(sources);
+    for folder in STATEMENT_FOLDERS.iter().filter(|it| sources.contains(**it)) {
+        for file in dir.entries(&dir.root.join(folder))? {
+            if STATEMENT_EXTENSIONS.contains(&loader::extension(&file)) && file.is_file() {
+                let name = Path::new(folder).join(text::file_name(&file));
+                code.reach.run_files.extend(dir.confine(file).ok().map(|file| (name, file)));
+            }
+        }
+    }
     Ok(Source::Code(code))
 }
 

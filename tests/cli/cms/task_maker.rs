@@ -85,6 +85,10 @@ fn tools_read_the_files_that_task_maker_gives_them_and_notice_a_change() {
     assert_eq!(score(), 50.0);
     files.write("p/statement/first.txt", "20 1\n");
     assert_eq!(score(), 0.0);
+    files
+        .write("p/testo/italian.tex", "2 2\n")
+        .write("p/gen/generator.sh", "cat testo/italian.tex");
+    assert_eq!(score(), 100.0);
     files.write("p/gen/GEN", "../sum.sh").write("p/gen/generator.sh", "cat $1");
     run(&files, &["sum.sh"]).exits(2).says("generation-failed");
 }
