@@ -193,7 +193,7 @@ fn add_validators(
 ) -> Loaded<Vec<Option<ValidatorArgs>>> {
     let usual = match plan.subtasks.iter().any(|it| it.validator.is_some()) {
         true => None,
-        false => programs::find(dir, "gen", &["validator", "valida"])?,
+        false => programs::validator(problem, dir)?,
     };
     let validators = &mut problem.programs.validators;
     let subtasks = [None].into_iter().chain(plan.subtasks.iter().map(Some));

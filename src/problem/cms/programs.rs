@@ -4,13 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::base::finding::Finding;
-use crate::base::text;
+use crate::base::{paths, text};
 use crate::language::config::Config;
 use crate::problem::loader::{self, Loaded, PackageDir};
 use crate::problem::{Checker, Code, Include, Package, Protocol, Source, is_header};
 
 /// task-maker puts these where a generator or a validator runs.
 const CONSTRAINT_FILES: &[&str] = &["gen/constraints.yaml", "gen/limiti.yaml", "gen/gen.toml"];
+const CHECKER_STEMS: &[&str] = &["checker", "correttore"];
 const STATEMENT_FOLDERS: &[&str] = &["testo", "statement"];
 const STATEMENT_EXTENSIONS: &[&str] = &["tex", "txt", "md", "typ"];
 /// A task links to these where the list holds the inputs themselves, or to check nothing.
@@ -25,6 +26,8 @@ pub fn load(problem: &mut Package, dir: &PackageDir, task_name: &str) -> Loaded<
         let why = "only a program named `checker` or `correttore` checks the outputs";
         problem.report_all(unused.map(|it| loader::unread(it, None, why)));
     }
+    let all = [find_all(dir, "check", CHECKER_STEMS)?, find_all(dir, "cor", CHECKER_STEMS)?];
+    report_spares(problem, &all.concat(), checker.as_ref().map(|it| &it.source), "checker");
     problem.checking.checkers.extend(checker);
 
     let paths = dir.entries(&dir.root.join("sol"))?;
@@ -48,20 +51,38 @@ pub fn is_grader(path: &Path) -> bool {
 }
 
 pub fn checker(dir: &PackageDir) -> Loaded<Option<Source>> {
-    let stems = ["checker", "correttore"];
-    Ok(find(dir, "check", &stems)?.or(find(dir, "cor", &stems)?))
+    Ok(find(dir, "check", CHECKER_STEMS)?.or(find(dir, "cor", CHECKER_STEMS)?))
+}
+
+/// For a task whose list names no validator.
+pub fn validator(problem: &mut Package, dir: &PackageDir) -> Loaded<Option<Source>> {
+    let all = find_all(dir, "gen", &["validator", "valida"])?;
+    let chosen = loader::most_portable(&all).cloned();
+    report_spares(problem, &all, chosen.as_ref(), "validator");
+    Ok(chosen)
+}
+
+fn report_spares(problem: &mut Package, all: &[Source], chosen: Option<&Source>, role: &str) {
+    let Some(chosen) = chosen else { return };
+    let why = format!("this is not run, as the task's {role} is {}", problem.name_of(chosen));
+    let is_chosen = |path: &Path| chosen.path().is_some_and(|it| paths::is_same(it, path));
+    let spares = all.iter().filter_map(Source::path).filter(|it| !is_chosen(it));
+    problem.report_all(spares.map(|path| loader::unread(path, None, &why)));
+}
+
+pub fn find(dir: &PackageDir, folder: &str, stems: &[&str]) -> Loaded<Option<Source>> {
+    Ok(loader::most_portable(&find_all(dir, folder, stems)?).cloned())
 }
 
 /// A source is preferred to the binary beside it, which was often built for another system.
-pub fn find(dir: &PackageDir, folder: &str, stems: &[&str]) -> Loaded<Option<Source>> {
+fn find_all(dir: &PackageDir, folder: &str, stems: &[&str]) -> Loaded<Vec<Source>> {
     let mut paths = dir.for_programs().entries(&dir.root.join(folder))?;
     paths.retain(|path| !is_header(path) && stems.contains(&loader::stem(path).as_str()));
     let is_source = |path: &PathBuf| path.extension().is_some() && loader::is_program(path);
     if paths.iter().any(is_source) {
         paths.retain(is_source);
     }
-    let sources = paths.iter().map(|path| tool(dir, path)).collect::<Loaded<Vec<_>>>()?;
-    Ok(loader::most_portable(&sources).cloned())
+    paths.iter().map(|path| tool(dir, path)).collect()
 }
 
 /// With the headers and Python modules beside it, and the task's constraints.

@@ -155,7 +155,8 @@ fn a_score_type_is_obeyed_and_a_misspelt_rule_is_named() {
     assert_eq!(scores(&run(&files, &["first.sh"])), [20.0]);
     files.write("p/task.yaml.orig", "score_tpye: sum\ncolour: red").write("p/check/check.sh", "");
     files.write("p/gen/GEN", GEN.replace("STNAME: large", "STNAM: large"));
-    let places =
-        ["check/check.sh", "gen/GEN", "task.yaml.orig"].map(|it| format!("unread-rule {it}"));
+    files.write("p/gen/valida.sh", "").write("p/gen/validator.sh", "exit 1");
+    let places = ["check/check.sh", "gen/GEN", "gen/validator.sh", "task.yaml.orig"]
+        .map(|it| format!("unread-rule {it}"));
     assert_errors(&files, &places.each_ref().map(String::as_str));
 }
