@@ -293,7 +293,9 @@ impl Settings {
         if let Some(name) = &self.validator {
             let source = program(dir, "validator", name, Role::Validator)?;
             problem.programs.validators = vec![Validator { source, valid_statuses: &[0, 42] }];
-            problem.tests.iter_mut().for_each(|test| test.validator_args.clear());
+            for test in &mut problem.tests {
+                test.validator_args.retain(|it| it.of == super::Validated::Answer);
+            }
         }
         let module = problem.workspace.module.clone();
         if !self.graders.is_empty() {

@@ -101,3 +101,12 @@ fn subtasks_may_pick_their_tests_by_name_and_scores_are_rounded_as_stated() {
     let workspace = task(&format!("{STREAMS}score_precision: 1"));
     assert_eq!(scores(&run(&workspace, &["small.sh"])), [66.7]);
 }
+
+#[test]
+fn a_kit_defines_eval_as_its_task_does() {
+    let workspace = task(&format!("{STREAMS}public_testcases: all"));
+    workspace.write("p/gen/GEN", "#ST: 0\n1\n#ST: 100\n2\n3\n");
+    workspace.write("a.c", format!("#ifdef EVAL\n{}\n#endif", crate::common::SUM_C));
+    workspace.judge(&["handout", "-p", "p", "--out", "kit.zip"]).exits(0);
+    workspace.json(&["run", "a.c", "-p", "kit.zip"]).gives(&["AC"]);
+}

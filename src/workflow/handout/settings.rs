@@ -61,6 +61,14 @@ impl Settings {
                 table.entry(key).or_insert(value);
             }
         }
+        if !package.building.defines.is_empty() {
+            let mut flags = package.building.rules.flags.clone();
+            for id in ["c", "cpp"] {
+                let defines = package.building.defines.iter().map(|it| format!("-D{it}"));
+                flags.entry(id.to_owned()).or_default().0.extend(defines);
+            }
+            table.insert("flags".into(), Value::try_from(flags)?);
+        }
         let mut checking = Table::new();
         if package.has_scorer() && package.worth.objective == Objective::Min {
             checking.insert("objective".into(), "min".into());
