@@ -7,6 +7,7 @@ mod checktestdata;
 mod class;
 mod compare;
 mod doctor;
+mod export;
 mod flags;
 mod generate;
 mod grade;
@@ -71,6 +72,7 @@ enum Command {
     Harden(harden::Args),
     Generate(generate::Args),
     Answers(answers::Args),
+    Export(export::Args),
     Init(init::Args),
     List(list::Args),
     Doctor(doctor::Args),
@@ -100,6 +102,7 @@ impl Command {
             Self::Harden(args) => args.run(flags),
             Self::Generate(args) => args.run(flags),
             Self::Answers(args) => args.run(flags),
+            Self::Export(args) => args.run(flags),
             Self::Init(args) => args.run(),
             Self::List(args) => args.run(flags),
             Self::Doctor(args) => args.run(flags),

@@ -9,8 +9,9 @@ use crate::base::failure::Failure;
 use crate::base::fingerprint::{Fingerprint, Subject};
 use crate::base::text;
 use crate::base::verdict::Verdict;
+use crate::compile::sources::Sources;
 use crate::compile::{BuildFor, Recipe, Remarks};
-use crate::problem::{Data, Source};
+use crate::problem::{Code, Data, Source};
 use crate::record::{Concern, Doubt, SourceText, SubmissionResult};
 
 const LONGEST_SOURCE_KEPT: usize = 64 << 10;
@@ -35,6 +36,11 @@ impl Engine {
         let as_text =
             |(name, bytes): (String, &[u8])| Some((name, str::from_utf8(bytes).ok()?.to_owned()));
         recipe.own_sources().into_iter().map(as_text).collect::<Option<_>>().unwrap_or_default()
+    }
+
+    /// All the files of one of a problem's own programs, as they would be compiled.
+    pub fn read_sources(&self, code: &Code) -> Result<Sources, Failure> {
+        Sources::read(&self.builder, code, BuildFor::default())
     }
 
     /// The files from beyond a submission that it is built with.

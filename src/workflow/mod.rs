@@ -6,6 +6,7 @@ pub mod autograder;
 pub mod companion;
 pub mod doctor;
 mod draw;
+pub mod export;
 pub mod generate;
 pub mod handout;
 pub mod harden;

@@ -29,6 +29,7 @@ mod dialogues;
 mod discovery;
 mod downloads;
 mod editors;
+mod export;
 mod failures;
 mod fingerprints;
 mod flags;

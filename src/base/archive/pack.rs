@@ -30,6 +30,12 @@ impl Packer {
         Ok(&mut self.0)
     }
 
+    /// Like [`Self::start`], for an entry that is to be executable.
+    pub fn start_script(&mut self, name: &str) -> io::Result<&mut dyn Write> {
+        self.0.start_file(name, options().unix_permissions(0o755))?;
+        Ok(&mut self.0)
+    }
+
     pub fn add_empty_folder(&mut self, name: &str) -> io::Result<()> {
         Ok(self.0.add_directory(name, options().compression_level(None))?)
     }

@@ -88,6 +88,7 @@ fn cross((number, problem): (usize, &Problem)) {
     let first = grade(&files, "twice", "graded");
     only_these_fail(&first, &failing);
     hand_out(&files, &first, &failing);
+    export(&files, ["legacy", "2025-09"][number % 2], &failing);
 
     let refusal = problem.features.iter().find_map(|it| it.refusal);
     let hardened = files.judge(&[
@@ -174,6 +175,22 @@ fn hand_out(files: &Workspace, original: &Results, failing: &[String]) {
         assert!(own.iter().all(agrees), "{student}: {own:?} in the kit, but {real:?}");
     }
     assert_eq!(verdicts(&in_kit["right"]), verdicts(&original["right"]));
+}
+
+/// Either a key of the problem is refused by name, or the same programs fail in the package.
+fn export(files: &Workspace, spec: &str, failing: &[String]) {
+    let exported = files.judge(&["export", "-p", "twice", "--spec", spec, "--out", "twice.kpp"]);
+    if exported.code == 0 {
+        return only_these_fail(&grade(files, "twice.kpp", "export-graded"), failing);
+    }
+    let named = exported.exits(2).stderr.split('`').nth(1).and_then(|it| it.split(' ').next());
+    assert!(
+        files.read("twice/problem.toml").contains(named.expect(&exported.stderr)),
+        "{exported:?}"
+    );
+    assert!(
+        !exported.stderr.contains("it cannot be exported") && !files.path("twice.kpp").exists()
+    );
 }
 
 fn autograde(files: &Workspace, original: &Results) {
