@@ -60,10 +60,7 @@ pub fn join(download: &Download, roster: &Roster, links: &mut [Link]) -> anyhow:
             _ => {}
         }
     }
-    // Among several teams some name gives them away, but a lone one may be named like its sender.
-    let is_lone = download.lms == Some(Lms::Canvas) && owners.len() == 1;
-    teams.are_unknown = is_lone && roster.team_columns.is_empty() && named.is_empty();
-    teams.are_unknown |= owners.iter().enumerate().any(|(index, owner)| {
+    teams.are_unknown = owners.iter().enumerate().any(|(index, owner)| {
         let may_be_team = match download.lms {
             _ if owner.student.team.is_some() => owner.has_unnamed_members,
             Some(Lms::Moodle | Lms::Canvas) => {

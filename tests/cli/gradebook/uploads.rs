@@ -94,11 +94,11 @@ fn a_teams_page_is_left_out_where_its_number_is_a_participants() {
 }
 
 #[test]
-fn a_lone_canvas_hand_in_may_be_that_of_a_team_named_like_its_sender() {
+fn a_canvas_hand_in_named_like_its_sender_is_a_teams_only_if_the_roster_says_so() {
     let files = class(&[("kimmin_1_901_add.sh", ADD)]);
     let rows = |a, b| format!("Points Possible,,,,10\n\"Kim, Min\",1,a,S,{a}\nBb,2,b,S,{b}\n");
     let roster = format!("{CANVAS_HEADER}\n{}", rows("", ""));
-    assert_eq!(grid(&with_roster(&files, roster, ONLY_ADD)), ["1 100", "2 on_hold"]);
+    assert_eq!(grid(&with_roster(&files, roster, ONLY_ADD)), ["1 100", "2 no_submission"]);
     let roster = format!("{CANVAS_HEADER},Group\n{}", rows(",Kim Min", ",Kim Min"));
     assert_eq!(grid(&with_roster(&files, roster, ONLY_ADD)), ["1 100", "2 100"]);
 }
