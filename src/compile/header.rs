@@ -77,8 +77,11 @@ fn catch_all(
     if header.contains("..") || header.starts_with('/') {
         return Ok(None);
     }
-    let key = job.toolchain_key.clone().add("header").add(header).finish();
+    let key = job.toolchain_key.clone().add("catch-all").add(header).finish();
     let make = |folder: &Path| {
+        // For a second include of it, as <bits/extc++.h> has, GCC opens the header itself here.
+        let forward = format!("#pragma GCC system_header\n#include_next <{header}>\n");
+        create(&folder.join(header))?.write_all(forward.as_bytes())?;
         let product = folder.join(format!("{header}.gch"));
         Ok(precompile(builder, job, &format!("#include <{header}>\n"), &product)?.is_some())
     };

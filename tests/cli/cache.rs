@@ -139,6 +139,9 @@ fn the_header_is_precompiled_for_a_batch_but_not_for_one_build() {
     let source =
         "#define NDEBUG\n#include <bits/stdc++.h>\nint main() { assert(false); std::cout << 1; }";
     workspace.write("macro.cpp", source).json(&["run", "macro.cpp"]).gives(&["AC"]);
+    let twice =
+        "#include <bits/stdc++.h>\n#include <bits/stdc++.h>\nint main() { std::cout << 1; }";
+    workspace.write("twice.cpp", twice).json(&["run", "twice.cpp"]).gives(&["AC"]);
 }
 
 #[test]
