@@ -8,6 +8,7 @@ mod compilation;
 mod console;
 mod executable;
 mod extras;
+mod finishing;
 mod header;
 mod headers_read;
 mod hints;

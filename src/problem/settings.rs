@@ -1,6 +1,8 @@
 //! `problem.toml`, whose keys are laid over a problem of any format.
 
+mod checking;
 mod generate;
+mod groups;
 mod handout;
 mod solutions;
 
@@ -14,15 +16,14 @@ use super::loader::{Loaded, MOST_POINTS, PackageDir};
 use super::source_rules::{ExitStatus, Make, SourceRules, language_id};
 use super::tables::{self, Shown, Table};
 use super::{
-    AfterInput, Aggregation, Checker, Code, Constraints, Fold, Group, Include, Objective, Package,
-    PointScale, Protocol, ProtocolName, Reach, Role, Scoring, Source, StandIns, TestPattern,
+    AfterInput, Code, Include, Objective, Package, ProtocolName, Reach, Role, Source, TestPattern,
     Validator, unit_tests, workspace,
 };
 use crate::base::finding::{Finding, FindingCode};
 use crate::base::paths;
 use crate::base::text;
 use crate::base::units::{ByteSize, Written};
-use crate::compare::{Mode, Stated, Tolerance};
+use crate::compare::{Mode, Tolerance};
 use crate::inputs::solvers;
 use crate::language::config::Words;
 
@@ -47,7 +48,7 @@ struct Settings {
     tolerance: Option<Tolerance>,
     ignore_case: Option<bool>,
     checker: Option<String>,
-    checker_points: Option<CheckerPoints>,
+    checker_points: Option<checking::CheckerPoints>,
     interactor: Option<String>,
     protocol: Option<ProtocolName>,
     objective: Option<Objective>,
@@ -64,7 +65,7 @@ struct Settings {
     binary: Option<bool>,
     visible: Option<Vec<String>>,
     allow: Vec<String>,
-    groups: Vec<GroupSettings>,
+    groups: Vec<groups::GroupSettings>,
     tests: Vec<Table>,
     handout: Option<handout::Handout>,
     solutions: BTreeMap<String, solutions::Label>,
@@ -98,41 +99,11 @@ enum BuildTool {
     Make,
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum CheckerPoints {
-    Percent,
-    Fraction,
-    Points,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct GroupSettings {
-    name: Name,
-    tests: Vec<String>,
-    points: f64,
-    #[serde(default)]
-    scoring: GroupScoring,
-    #[serde(default)]
-    requires: Vec<Name>,
-    validator_args: Option<Arguments>,
-}
-
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
 pub(super) enum Arguments {
     Line(String),
     Words(Vec<String>),
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum GroupScoring {
-    #[default]
-    All,
-    Each,
-    Min,
 }
 
 impl Arguments {
@@ -163,23 +134,8 @@ pub fn apply(problem: &mut Package) -> Loaded<()> {
         lay_over(problem, &path)?;
     }
     tables::settle_points(problem);
-    problem.report_all(ungrouped_tests(problem));
+    problem.report_all(groups::ungrouped_tests(problem));
     Ok(())
-}
-
-/// A program could fail them and still get full marks.
-fn ungrouped_tests(problem: &Package) -> Option<Finding> {
-    let Scoring::Groups(groups, _) = &problem.worth.scoring else { return None };
-    let grouped: HashSet<_> = groups.iter().flat_map(|group| &group.tests).collect();
-    let tests = problem.tests.iter().enumerate();
-    let outside = tests.filter(|(index, test)| !test.visible && !grouped.contains(index));
-    let (names, code) =
-        (text::list(outside.map(|(_, test)| &test.name)), FindingCode::UngroupedTest);
-    let is_meant = problem.allowed_warnings.iter().any(|it| it == code.name());
-    let message =
-        format!("these hidden tests are in no group, so they would change no score: {names}");
-    (!names.is_empty() && !is_meant && !problem.unit_tests.await_listing())
-        .then(|| code.at(&problem.root, message))
 }
 
 fn lay_over(problem: &mut Package, path: &Path) -> Loaded<()> {
@@ -317,68 +273,6 @@ impl Settings {
         unit_tests::load(problem, files.into_iter().map(|it| it.1).collect(), module)
     }
 
-    fn apply_judging(&self, problem: &mut Package, dir: &PackageDir) -> Result<(), String> {
-        problem.checking.comparison =
-            Stated { mode: self.compare, tolerance: self.tolerance, ignore_case: self.ignore_case };
-        problem.checking.comparison.rule().map_err(|error| error.to_string())?;
-        let has_interactor = self.interactor.is_some() && problem.stand_ins.interactor.is_none();
-        let protocol =
-            self.protocol.unwrap_or_default().spoken_by(self.checker.is_some(), has_interactor)?;
-        self.apply_scorer(problem, protocol)?;
-        let checker = |key, name: &String| {
-            Ok::<_, String>(Checker { source: own_program(dir, key, name)?, protocol })
-        };
-        if let Some(name) = self.checker.as_ref().filter(|_| problem.stand_ins.checker.is_none()) {
-            problem.checking.checkers = vec![checker("checker", name)?];
-        }
-        if let Some(name) = self.interactor.as_ref().filter(|_| has_interactor) {
-            problem.checking.interactor = Some(checker("interactor", name)?);
-            problem.excuse_missing_answers();
-        }
-        if let Some(passes) = self.passes {
-            let has_program = self.checker.is_some() || self.interactor.is_some();
-            if !matches!(protocol, Protocol::Icpc { .. })
-                || !has_program
-                || !(2..=100).contains(&passes)
-            {
-                return Err(
-                    "`passes` is from 2 to 100, and needs an icpc checker or interactor".into()
-                );
-            }
-            problem.checking.most_passes = Some(passes);
-        }
-        for (key, name, slot) in [
-            ("input_file", &self.input_file, &mut problem.running.input_file),
-            ("output_file", &self.output_file, &mut problem.running.output_file),
-        ] {
-            let Some(name) = name else { continue };
-            if name.contains(['/', '\0']) || matches!(name.as_str(), "." | "..") {
-                return Err(format!("`{key}` must be a plain file name, not {name:?}"));
-            }
-            *slot = Some(name.clone()).filter(|name| !name.is_empty());
-        }
-        Ok(())
-    }
-
-    fn apply_scorer(&self, problem: &mut Package, protocol: Protocol) -> Result<(), String> {
-        problem.worth.objective = self.objective.unwrap_or_default();
-        let stand_ins = &mut problem.stand_ins;
-        if protocol != Protocol::Score {
-            return match self.objective.is_some() && !stand_ins.has_checker() {
-                true => Err("`objective` needs protocol = \"score\"".into()),
-                false => Ok(()),
-            };
-        }
-        if !stand_ins.states_protocol {
-            let programs = stand_ins.checker.iter_mut().chain(&mut stand_ins.interactor);
-            programs.for_each(|it| it.protocol = protocol);
-        }
-        match self.checker.is_some() || self.interactor.is_some() || stand_ins.has_checker() {
-            true => Ok(()),
-            false => Err("protocol = \"score\" needs a `checker`, which is the scorer".into()),
-        }
-    }
-
     fn apply_visibility(&self, problem: &mut Package, shown: &Shown) -> Result<(), String> {
         if let Some(visible) = &self.visible {
             let patterns = patterns(visible)?;
@@ -394,41 +288,6 @@ impl Settings {
         }
         let hides_unit_tests = tables::apply_visibility(problem, shown);
         unit_tests::settle_visibility(problem, self.visible.is_some() || hides_unit_tests)
-    }
-
-    fn apply_dialogue(&self, problem: &mut Package) -> Result<(), String> {
-        let running = &mut problem.running;
-        (running.echo, running.after_input, running.seed) =
-            (self.echo, self.after_input, self.seed);
-        let key = if self.echo { "echo" } else { "after_input" };
-        let obstacle = match &problem.checking.interactor {
-            _ if !self.echo && self.after_input != Some(AfterInput::Stop) => return Ok(()),
-            Some(_) => "an interactor",
-            None if running.input_file.is_some() => "`input_file`",
-            None if running.output_file.is_some() && self.echo => "`output_file`",
-            None => return Ok(()),
-        };
-        Err(format!("`{key}` is for a program that is typed to, so it cannot go with {obstacle}"))
-    }
-
-    fn apply_point_scale(&self, problem: &mut Package) -> Result<(), String> {
-        let scale = match self.checker_points {
-            None => return Ok(()),
-            Some(CheckerPoints::Percent) => PointScale::Percent,
-            Some(CheckerPoints::Fraction) => PointScale::Fraction,
-            Some(CheckerPoints::Points) => PointScale::Absolute,
-        };
-        let checkers = problem.checking.checkers.iter_mut().chain(&mut problem.checking.interactor);
-        let StandIns { checker, interactor, .. } = &mut problem.stand_ins;
-        let is_replaced = checker.is_some() || interactor.is_some();
-        let checkers = checkers.chain(checker).chain(interactor);
-        let testlib = checkers.filter(|it| matches!(it.protocol, Protocol::Testlib(_)));
-        match testlib.map(|it| it.protocol = Protocol::Testlib(scale)).count() {
-            0 if !is_replaced => {
-                Err("`checker_points` needs a testlib checker or interactor".into())
-            }
-            _ => Ok(()),
-        }
     }
 
     fn apply_assignment(&self, problem: &mut Package) -> Result<(), String> {
@@ -467,56 +326,6 @@ impl Settings {
             required: self.require.clone(),
             memcheck: self.memcheck,
         };
-        Ok(())
-    }
-
-    fn apply_groups(&self, problem: &mut Package) -> Result<(), String> {
-        let names: Vec<_> = self.groups.iter().map(|group| group.name.text()).collect();
-        let mut groups = Vec::new();
-        for (index, (group, name)) in self.groups.iter().zip(&names).enumerate() {
-            if names[..index].contains(name) {
-                return Err(format!("two groups are named `{name}`"));
-            }
-            if !(0.0..=MOST_POINTS).contains(&group.points) {
-                return Err(format!("the points of group `{name}` are not from 0 to 1e9"));
-            }
-            let required = |other: &Name| {
-                let other = other.text();
-                (names.iter().position(|name| *name == other))
-                    .ok_or_else(|| format!("group `{name}` requires `{other}`, which is no group"))
-            };
-            let patterns = patterns(&group.tests)?;
-            let is_member =
-                |&test: &usize| patterns.iter().any(|it| problem.tests[test].is_matched_by(it));
-            let tests: Vec<_> = (0..problem.tests.len()).filter(is_member).collect();
-            let validator_args = match &group.validator_args {
-                None => Vec::new(),
-                Some(Arguments::Words(words)) => words.clone(),
-                Some(Arguments::Line(line)) => shlex::split(line).ok_or_else(|| {
-                    format!("the validator_args of group `{name}` have an open quote")
-                })?,
-            };
-            let constraints = Constraints { name: name.clone(), validator_args };
-            tests
-                .iter()
-                .for_each(|&test| problem.tests[test].constraints.push(constraints.clone()));
-            groups.push(Group {
-                name: name.clone(),
-                tests,
-                points: Some(group.points),
-                aggregation: match group.scoring {
-                    GroupScoring::All => Aggregation::All,
-                    GroupScoring::Each => Aggregation::Sum,
-                    GroupScoring::Min => Aggregation::Min,
-                },
-                requires: group.requires.iter().map(required).collect::<Result<_, _>>()?,
-            });
-        }
-        if !groups.is_empty() {
-            problem.tests.iter_mut().for_each(|test| test.points = None);
-            problem.worth.scoring = Scoring::Groups(groups, Fold::Sum);
-            problem.worth.dependency = super::Dependency::MustPass;
-        }
         Ok(())
     }
 }

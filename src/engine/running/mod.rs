@@ -1,9 +1,12 @@
 //! One program on one test: run it, rank the facts, and have its output checked.
 
 mod answer;
+mod batch;
 mod dialogue;
 pub mod evidence;
 mod explain;
+mod interaction;
+mod launch;
 mod line;
 mod memcheck;
 mod observe;
@@ -16,7 +19,6 @@ mod unit;
 mod writes;
 
 use std::fs::File;
-use std::io::Seek;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,22 +27,19 @@ use super::{Case, Checking, Engine, Job, Ruling, Task};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::{Blame, Failure};
 use crate::base::message::Message;
-use crate::base::units::{ByteSize, show_time};
+use crate::base::units::ByteSize;
 use crate::base::verdict::Verdict;
 use crate::compile::shell::Shell;
-use crate::compile::{Program, Recipe, Remarks, UNBUFFERED};
-use crate::language::diagnosis::crash::SANITIZER_SIGNS;
-use crate::problem::{Data, ExitStatus, Origin, Protocol, Test};
+use crate::compile::{Program, Recipe, Remarks};
+use crate::problem::{Data, Test};
 use crate::record::{Evidence, TestResult};
-use crate::sandbox::{self, Addresses, Ending, Facts, Feeding, Limits, Slot};
+use crate::sandbox::{self, Ending, Facts};
 pub use answer::{Answerer, NoAnswer};
 pub use observe::Observed;
 use rank::LOAD_BAND;
 pub(super) use unit::{Listener, Peers};
 
 pub const DEFAULT_OUTPUT_LIMIT: ByteSize = ByteSize::mib(64);
-/// Added to twice the CPU limit to give the wall limit.
-const WALL_GRACE: Duration = Duration::from_secs(1);
 /// What a test gets that is run only to see whether it fails at once.
 const BRIEF_TIME: Duration = Duration::from_millis(50);
 
@@ -296,269 +295,6 @@ impl<'a> Runner<'a> {
                 Ok(Attempt { facts, decision })
             }
         }
-    }
-
-    /// The limits that the verdict is measured against.
-    fn limits(&self, case: Case) -> Limits {
-        let limits = self.job.adjust(case.limits, self.language.as_deref());
-        let output = limits
-            .output
-            .unwrap_or_else(|| case.answer.size().times(2.0).max(DEFAULT_OUTPUT_LIMIT));
-        Limits {
-            cpu: limits.time,
-            wall: limits.time * 2 + WALL_GRACE,
-            memory: limits.memory,
-            output,
-            disk: output.max(DEFAULT_OUTPUT_LIMIT),
-            processes: limits.processes,
-        }
-    }
-
-    /// A slot with the test's files, the command, and the limits to rank the run against.
-    fn set_up(
-        &self,
-        case: Case,
-        mode: Mode,
-    ) -> Result<(Slot<'a>, sandbox::Command, Limits), Failure> {
-        let mut slot = match case.test.line {
-            Some(_) => self.slot_for_line(case)?,
-            None => tools::slot_for(self.engine, &self.program)?,
-        };
-        // A copy from the student's trial at home would pass for what the run writes.
-        case.test.writes.iter().try_for_each(|(name, _)| slot.vacate(name))?;
-        for (name, path) in self.job.problem.package().running.files.iter().chain(&case.test.files)
-        {
-            slot.place(name, |copy| Data::File { path, binary: true }.copy_to(copy))?;
-        }
-        let (limits, headroom) = match mode {
-            Mode::Headroom(headroom) => (self.limits(case), headroom),
-            Mode::Memcheck => (memcheck::limits(self.limits(case)), 1.0),
-        };
-        let (cpu, wall) = (limits.cpu.mul_f64(headroom), limits.wall.mul_f64(headroom.min(1.0)));
-        if let Some(line) = &case.test.line {
-            return Ok((
-                slot,
-                self.command_of_line(case, line, Limits { cpu, wall, ..limits })?,
-                limits,
-            ));
-        }
-        let mut command =
-            self.program.command(&case.test.program_args, Limits { cpu, wall, ..limits });
-        command.addresses = Addresses::Fixed;
-        if let (Mode::Memcheck, Some(valgrind)) = (mode, &self.program.valgrind) {
-            memcheck::wrap(&mut command, valgrind);
-        }
-        Ok((slot, command, limits))
-    }
-
-    /// A `problem.toml` may have given such a problem tests that are about writing.
-    fn protect_folder(&self, case: Case, slot: &mut Slot) -> std::io::Result<()> {
-        let is_read_only = self.job.problem.package().running.is_read_only;
-        if is_read_only && case.test.writes.is_empty() && case.test.line.is_none() {
-            slot.make_read_only()?;
-        }
-        Ok(())
-    }
-
-    fn own_failure(&self, case: Case, facts: &Facts, limits: &Limits) -> Option<Ruling> {
-        let ranked = rank::rank(facts, limits, self.program.out_of_memory.as_deref());
-        // An uncaught exception is a crash, even where its status is the one that the test expects.
-        let has_crashed = || {
-            self.program
-                .crash_sign
-                .iter()
-                .any(|sign| facts.stderr.lines().any(|it| it.starts_with(sign)))
-                || SANITIZER_SIGNS.iter().any(|sign| facts.stderr.contains(sign))
-        };
-        let wanted = match case.exit_status {
-            ExitStatus::Exactly(0)
-                if self.program.remarks.lacks_status && case.test.line.is_none() =>
-            {
-                ExitStatus::Any
-            }
-            stated => stated,
-        };
-        match (ranked, facts.exit_code(), wanted) {
-            (None | Some((Verdict::Re, _)), Some(status), wanted)
-                if wanted.is_failure() && !wanted.accepts(status) =>
-            {
-                let wanted = if wanted == ExitStatus::Nonzero {
-                    "a status other than 0".into()
-                } else {
-                    wanted.to_string()
-                };
-                Some(Ruling::new(
-                    Verdict::Re,
-                    format!("exited with status {status}, but this test expects {wanted}"),
-                ))
-            }
-            (Some((Verdict::Re, _)), Some(_), wanted)
-                if wanted != ExitStatus::Exactly(0) && facts.passed.is_none() && !has_crashed() =>
-            {
-                None
-            }
-            (ranked, ..) => ranked.map(|(verdict, reason)| Ruling::new(verdict, reason)),
-        }
-    }
-
-    /// Tells whether a program that failed had already printed the right output.
-    fn with_output(
-        &self,
-        case: Case,
-        mut failure: Ruling,
-        checker: Option<&mut CheckerRun>,
-        output: &mut File,
-        waits: &[u64],
-    ) -> Result<Ruling, Failure> {
-        failure.evidence.screen = case.screen(output, waits, None)?;
-        // A checker may take long over the output of a program that never ends.
-        let is_worth_checking =
-            failure.verdict == Verdict::Re || failure.verdict == Verdict::Tle && checker.is_none();
-        if is_worth_checking
-            && case.test.answer.origin != Origin::Unchecked
-            && self.job.problem.task().has_one_output()
-            && output.metadata()?.len() > 0
-        {
-            failure.evidence.actual = Some(evidence::start_of_output(output)?);
-            if self
-                .checking
-                .check(case, checker, output, waits)
-                .is_ok_and(|it| it.verdict == Verdict::Ac)
-            {
-                failure.message =
-                    failure.message.hint("its output was right, and it failed after printing that");
-            }
-        }
-        Ok(failure)
-    }
-
-    fn run_fed(
-        &self,
-        case: Case,
-        input: Data,
-        feeding: Feeding,
-        mode: Mode,
-    ) -> Result<(Facts, Output), Failure> {
-        let (input_file, output_file) = match self.job.problem.task() {
-            Task::Batch { input_file, output_file, .. } if case.test.line.is_none() => {
-                let has_output =
-                    case.test.writes.is_empty() && case.test.answer.origin != Origin::Unchecked;
-                (input_file.as_ref(), output_file.as_ref().filter(|_| has_output))
-            }
-            _ => (None, None),
-        };
-        let (mut slot, mut command, limits) = self.set_up(case, mode)?;
-        command.feeding = feeding;
-        if feeding != Feeding::Whole {
-            command.env.extend(UNBUFFERED.map(str::to_owned));
-        }
-        for name in &self.input_names {
-            slot.place(name, |copy| input.copy_to(copy))?;
-        }
-        let stdin = match input_file {
-            Some(name) => slot
-                .place(name, |copy| input.copy_to(copy))
-                .and_then(|()| Data::Bytes(&[]).sealed())?,
-            None => input.sealed()?,
-        };
-        if output_file.is_none() && matches!(mode, Mode::Headroom(_)) {
-            self.protect_folder(case, &mut slot)?;
-        }
-        let mut stdout = sandbox::anonymous_file()?;
-        let facts = slot.run(&command, Some(&stdin), Some(&stdout))?;
-        let mut failure = self.own_failure(case, &facts, &limits);
-        if let Some(line) = &case.test.line {
-            self.check_programs(&slot)?;
-            self.check_libraries(line, &facts, &mut stdout)?;
-            failure =
-                failure.map(|it| line::as_failure_of_line(it, &facts, &mut stdout)).transpose()?;
-        }
-        let is_binary = self.job.problem.package().running.binary;
-        if failure.is_none()
-            && let Some(fault) = writes::fault(case, &slot, limits.output, is_binary)?
-        {
-            return Ok((facts, Output::Failed(fault.into(), None)));
-        }
-        let is_silent =
-            case.test.is_model() && output_file.is_none() && stdout.metadata()?.len() == 0;
-        let advice =
-            is_silent.then(|| self.file_in_place_of_stdout(case, &slot, input_file)).flatten();
-        if let Some((failure, advice)) = failure.as_mut().zip(advice.clone()) {
-            failure.message.hints.extend(advice.hints);
-        }
-        let output = match output_file {
-            None => Ok(stdout.rewind().map(|()| stdout)?),
-            Some(name) => match writes::collect(&slot, name.as_ref(), limits.output)? {
-                // A program that refuses its task says so on the screen.
-                Err(lack) if lack.verdict == Verdict::Wa && case.exit_status.is_failure() => {
-                    Ok(stdout.rewind().map(|()| stdout)?)
-                }
-                Err(lack) if lack.verdict == Verdict::Wa && stdout.metadata()?.len() > 0 => {
-                    Err(Ruling {
-                        message: lack
-                            .message
-                            .hint("it printed to stdout, which is not judged here"),
-                        ..lack
-                    })
-                }
-                collected => collected,
-            },
-        };
-        Ok((
-            facts,
-            match (failure, output) {
-                (None, Ok(output)) => Output::Whole(output, advice),
-                (None, Err(lack)) => Output::Failed(lack.into(), None),
-                (Some(failure), output) => Output::Failed(failure.into(), output.ok()),
-            },
-        ))
-    }
-
-    /// In order: the interactor's own failure, its rejection if that came first, the submission's
-    /// failure, and then whatever the interactor says.
-    fn converse(
-        &self,
-        case: Case,
-        interactor: &mut CheckerRun,
-        mode: Mode,
-    ) -> Result<Attempt, Failure> {
-        let (mut slot, command, limits) = self.set_up(case, mode)?;
-        self.protect_folder(case, &mut slot)?;
-        let (its_command, accepting) = (interactor.command(), interactor.accepting_statuses());
-        let rejects =
-            |facts: &Facts| !facts.exit_code().is_some_and(|status| accepting.contains(&status));
-        let outcome = dialogue::run(
-            (&mut slot, command),
-            (&mut interactor.slot, its_command),
-            self.engine.cancel(),
-            rejects,
-        )?;
-
-        let facts = outcome.submission;
-        let own_failure = self.own_failure(case, &facts, &limits);
-        let mut decision = if outcome.was_flooded {
-            let message =
-                format!("the dialogue was not over after {}", show_time(outcome.interactor.wall));
-            let flooded = Message::from(message)
-                .hint("it sent more than the interactor could answer in that time");
-            own_failure
-                .filter(|it| it.verdict != Verdict::Tle)
-                .unwrap_or(Ruling::new(Verdict::Tle, flooded))
-        } else {
-            let said = interactor.decide(&outcome.interactor, "", &outcome.last_sent[..])?;
-            let rejected_first = outcome.interactor_ended_first && rejects(&outcome.interactor);
-            match own_failure.filter(|_| !rejected_first || said.verdict == Verdict::Ac) {
-                Some(failure) if facts.passed == Some(sandbox::Limit::Wall) => Ruling {
-                    message: failure.message.hint("flush the output after each line"),
-                    ..failure
-                },
-                failure => failure.unwrap_or(said),
-            }
-        };
-        decision.evidence.dialogue = outcome.transcript;
-        // In the ICPC format even a sample's input is for the interactor alone.
-        decision.evidence.is_input_secret = matches!(interactor.protocol(), Protocol::Icpc { .. });
-        Ok(Attempt { facts, decision })
     }
 
     fn result_of(
