@@ -24,7 +24,7 @@ pub enum Subject {
     Test,
     TestResult,
     Shard,
-    /// What a validator, checker or scorer made of a problem's own data.
+    /// What a validator, checker or grader made of a problem's own data.
     Check,
     Journal,
 }

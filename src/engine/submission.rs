@@ -92,12 +92,12 @@ pub fn conclude(
 ) -> Result<Judged, Interrupted> {
     let (mut tests, unscored) = queue.into_results();
     let score = scoring::score(job.problem.scoring(), &mut tests, &|source, args, input| {
-        let (scorer, input) =
+        let (grader, input) =
             (engine.required_tool("grader", source)?, Data::Bytes(input.as_bytes()));
         let (package, mut key) = (job.problem.package(), Fingerprint::new(Subject::Check));
-        key.add(args).add_hash(scorer.identity()?).add_hash(input.digest()?);
+        key.add(args).add_hash(grader.identity()?).add_hash(input.digest()?);
         engine.checked_once(package, &mut key, || {
-            let mut run = engine.run_tool(package, &scorer, args, input, &[])?;
+            let mut run = engine.run_tool(package, &grader, args, input, &[])?;
             match run.facts.succeeded() {
                 true => Ok(run.printed()?),
                 false => {

@@ -57,8 +57,8 @@ pub use program::{
 };
 pub use repository::Reach;
 pub use scoring::{
-    Aggregation, Dependency, Fold, Group, GroupMember, LegacyGroup, Scorer, Scoring, VerdictFold,
-    dependency_order,
+    Aggregation, Dependency, Fold, Group, GroupGrader, GroupMember, LegacyGroup, Scoring,
+    VerdictFold, dependency_order,
 };
 pub use settings::{ATTACHMENT_FOLDERS, FILE_NAME as SETTINGS_FILE};
 pub use shell_line::{ShellLine, commands_in, paths_in};

@@ -59,7 +59,7 @@ pub struct LegacyGroup {
     pub members: Vec<GroupMember>,
     /// The members after the first rejected one are skipped.
     pub stops_on_reject: bool,
-    pub scorer: Scorer,
+    pub grader: GroupGrader,
     pub accept_score: f64,
     pub reject_score: f64,
     pub range: (f64, f64),
@@ -72,9 +72,9 @@ pub enum GroupMember {
     Group(Box<LegacyGroup>),
 }
 
-/// Folds a group's results. The format calls it a "grader".
+/// Folds a group's results. It is no grader that is built with a submission.
 #[derive(Clone, Debug, Serialize)]
-pub enum Scorer {
+pub enum GroupGrader {
     Default {
         verdict: VerdictFold,
         score: Fold,
@@ -133,15 +133,15 @@ impl Scoring {
 }
 
 impl LegacyGroup {
-    /// Whether its scorer leaves a member out.
+    /// Whether its grader leaves a member out.
     pub fn ignores(&self, member: &GroupMember) -> bool {
-        matches!(self.scorer, Scorer::Default { ignore_sample: true, .. })
+        matches!(self.grader, GroupGrader::Default { ignore_sample: true, .. })
             && matches!(member, GroupMember::Group(group) if group.name == "sample")
     }
 
-    /// `None` if only running a custom scorer could tell.
+    /// `None` if only running a custom grader could tell.
     pub fn score_if_all_accepted(&self) -> Option<f64> {
-        let Scorer::Default { score: fold, .. } = self.scorer else { return None };
+        let GroupGrader::Default { score: fold, .. } = self.grader else { return None };
         let scores =
             self.members.iter().filter(|it| !self.ignores(it)).map(|member| match member {
                 GroupMember::Test(_) => Some(self.accept_score),

@@ -267,7 +267,7 @@ impl Ready {
     }
 
     /// The package's own programs that fold scores.
-    pub fn scorers(&self) -> Vec<&Source> {
+    pub fn group_graders(&self) -> Vec<&Source> {
         self.scoring.programs()
     }
 

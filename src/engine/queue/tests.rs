@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::engine::{Ready, scoring};
 use crate::problem::{Aggregation, Dependency, Fold, Group, GroupMember, LegacyGroup, Package};
-use crate::problem::{Scorer, Scoring, Source, Test, VerdictFold};
+use crate::problem::{GroupGrader, Scoring, Source, Test, VerdictFold};
 use crate::record::Credit;
 
 const TESTS: usize = 8;
@@ -32,7 +32,7 @@ fn legacy_tree() -> impl Strategy<Value = Scoring> {
         name: String::new(),
         members,
         stops_on_reject,
-        scorer: Scorer::Default {
+        grader: GroupGrader::Default {
             verdict: VerdictFold::FirstError,
             score: Fold::Sum,
             accept_if_any_accepted: !stops_on_reject,

@@ -1,4 +1,4 @@
-//! Builds and runs a problem's own programs: checkers, validators, generators and scorers.
+//! Builds and runs a problem's own programs: checkers, validators, generators and graders.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -156,7 +156,7 @@ impl Engine {
         }
     }
 
-    /// Runs a validator, generator or scorer. `files` are put in its folder by name.
+    /// Runs a validator, generator or grader. `files` are put in its folder by name.
     pub fn run_tool(
         &self,
         problem: &Package,

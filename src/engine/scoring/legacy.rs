@@ -1,20 +1,20 @@
-//! How the legacy ICPC format folds a group's verdicts and scores. It calls a scorer a "grader".
+//! How the legacy ICPC format folds a group's verdicts and scores.
 
-use super::RunScorer;
+use super::RunGrader;
 use crate::base::failure::Failure;
 use crate::base::verdict::Verdict::{self, Ac, Je, Mle, Ole, Pe, Re, Skip, Tle, Wa};
-use crate::problem::{Scorer, VerdictFold};
+use crate::problem::{GroupGrader, VerdictFold};
 
 const WORST_FIRST: [Verdict; 8] = [Je, Re, Mle, Tle, Ole, Wa, Pe, Skip];
 
 pub fn fold(
-    scorer: &Scorer,
+    grader: &GroupGrader,
     results: &[(Verdict, f64)],
-    run_scorer: RunScorer,
+    run_grader: RunGrader,
 ) -> Result<(Verdict, f64), Failure> {
-    let (source, args) = match scorer {
-        Scorer::Custom(source, args) => (source, args),
-        Scorer::Default { verdict, score, accept_if_any_accepted, .. } => {
+    let (source, args) = match grader {
+        GroupGrader::Custom(source, args) => (source, args),
+        GroupGrader::Default { verdict, score, accept_if_any_accepted, .. } => {
             let verdicts = || results.iter().map(|(verdict, _)| *verdict);
             let failure = match verdict {
                 _ if *accept_if_any_accepted && verdicts().any(|it| it == Ac) => None,
@@ -29,7 +29,7 @@ pub fn fold(
     };
     let lines: String =
         results.iter().map(|&(verdict, score)| format!("{} {score}\n", name(verdict))).collect();
-    let printed = run_scorer(source, args, &lines)?;
+    let printed = run_grader(source, args, &lines)?;
     let understood = printed.split_once(char::is_whitespace).and_then(|(word, score)| {
         let verdict = [Ac, Wa, Tle, Re, Mle, Ole]
             .into_iter()

@@ -16,8 +16,8 @@ use tree::{Child, Combine, Node, Worth};
 /// Slack for a checker's rounding when it gives a test all of its points.
 const POINTS_SLACK: f64 = 1e-6;
 
-/// Runs a package's own scorer with these arguments on this input, and gives what it printed.
-type RunScorer<'a> = &'a dyn Fn(&Source, &[String], &str) -> Result<String, Failure>;
+/// Runs a package's own grader with these arguments on this input, and gives what it printed.
+type RunGrader<'a> = &'a dyn Fn(&Source, &[String], &str) -> Result<String, Failure>;
 
 pub struct Score {
     /// `None` for a sum of costs that lacks one, as a failure would only lower it.
@@ -29,7 +29,7 @@ pub struct Score {
     pub graded_groups: Vec<GradedGroup>,
 }
 
-/// What its scorer made of a group of the legacy ICPC format, at any depth.
+/// What its grader made of a group of the legacy ICPC format, at any depth.
 #[derive(Clone, Debug)]
 pub struct GradedGroup {
     pub name: String,
@@ -39,21 +39,21 @@ pub struct GradedGroup {
 
 struct Walk<'a> {
     tree: &'a Tree,
-    run_scorer: RunScorer<'a>,
+    run_grader: RunGrader<'a>,
     tests: &'a mut [TestResult],
     groups: Vec<GroupResult>,
     graded: Vec<GradedGroup>,
 }
 
-/// In the legacy ICPC format only a group's scorer can tell whether the groups after it count, so
+/// In the legacy ICPC format only a group's grader can tell whether the groups after it count, so
 /// their tests are marked as skipped here. [`Skips`] decides on all others.
 pub fn score(
     tree: &Tree,
     tests: &mut [TestResult],
-    run_scorer: RunScorer,
+    run_grader: RunGrader,
 ) -> Result<Score, Failure> {
     let root = &tree.root;
-    let mut walk = Walk { tree, run_scorer, tests, groups: Vec::new(), graded: Vec::new() };
+    let mut walk = Walk { tree, run_grader, tests, groups: Vec::new(), graded: Vec::new() };
     let (verdict, total) = walk.group(root, 1.0)?;
     let unit = tree.decimals.map(|it| 10_f64.powi(it.into()));
     let total = unit.map_or(total, |unit| tidy(total * unit).round_ties_even() / unit);
@@ -113,7 +113,7 @@ impl Walk<'_> {
                 let is_whole = scores.all(|score| score >= node.best - POINTS_SLACK);
                 (Verdict::Ac, if is_whole { node.best } else { 0.0 })
             }
-            Combine::Legacy { scorer, .. } => legacy::fold(scorer, &results, self.run_scorer)?,
+            Combine::Legacy { grader, .. } => legacy::fold(grader, &results, self.run_grader)?,
         };
         if matches!(node.combine, Combine::Legacy { .. }) {
             self.graded.push(GradedGroup { name: node.name.clone(), verdict, score });

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::tidy;
 use crate::problem::{
-    Aggregation, Dependency, Fold, Group, GroupMember, LegacyGroup, Objective, Package, PointScale,
-    Protocol, Scorer, Scoring, Source,
+    Aggregation, Dependency, Fold, Group, GroupGrader, GroupMember, LegacyGroup, Objective,
+    Package, PointScale, Protocol, Scoring, Source,
 };
 use crate::record::Scale;
 
@@ -61,7 +61,7 @@ pub(super) enum Combine {
     AllOrNothing,
     /// It folds the verdicts as well. `has_maximum` is false if the checker's points have no limit.
     Legacy {
-        scorer: Scorer,
+        grader: GroupGrader,
         has_maximum: bool,
     },
 }
@@ -182,7 +182,7 @@ impl Tree {
     /// The package's own programs that fold scores.
     pub fn programs(&self) -> Vec<&Source> {
         let programs = self.root.nodes().into_iter().filter_map(|node| match &node.combine {
-            Combine::Legacy { scorer: Scorer::Custom(source, _), .. } => Some(&**source),
+            Combine::Legacy { grader: GroupGrader::Custom(source, _), .. } => Some(&**source),
             _ => None,
         });
         programs.collect()
@@ -236,7 +236,7 @@ impl Node {
         });
         let stated = Some(group.range.1).filter(|it| it.is_finite());
         let combine =
-            Combine::Legacy { scorer: group.scorer.clone(), has_maximum: stated.is_some() };
+            Combine::Legacy { grader: group.grader.clone(), has_maximum: stated.is_some() };
         let best = stated.or(group.score_if_all_accepted()).unwrap_or(0.0);
         Self {
             stops_on_reject: group.stops_on_reject,

@@ -6,7 +6,7 @@ use super::programs;
 use crate::problem::loader::{self, Loaded};
 use crate::problem::yaml::Node;
 use crate::problem::{
-    Aggregation, Fold, Group, GroupMember, LegacyGroup, Package, Scorer, Scoring, Source,
+    Aggregation, Fold, Group, GroupGrader, GroupMember, LegacyGroup, Package, Scoring, Source,
     VerdictFold,
 };
 
@@ -29,8 +29,8 @@ pub fn load(problem: &mut Package, manifest: &Manifest, data: &Folder) -> Loaded
         });
         return load_flat(problem, data);
     }
-    let scorers = programs::all_in(problem, manifest, "graders")?;
-    let root = legacy_group(problem, manifest, &scorers, data)?;
+    let graders = programs::all_in(problem, manifest, "graders")?;
+    let root = legacy_group(problem, manifest, &graders, data)?;
     let is_fixed =
         !manifest.checker_scores && !manifest.lower_is_better && root.range.1.is_finite();
     if let Some(best) = root.score_if_all_accepted().filter(|&it| is_fixed && it < root.range.1) {
@@ -76,30 +76,30 @@ fn report_unread(
 fn legacy_group(
     problem: &mut Package,
     manifest: &Manifest,
-    scorers: &[Source],
+    graders: &[Source],
     folder: &Folder,
 ) -> Loaded<LegacyGroup> {
     let members = folder.entries.iter().map(|entry| match entry {
         Entry::Test(test) => Ok(GroupMember::Test(*test)),
         Entry::Folder(inner) => {
-            legacy_group(problem, manifest, scorers, inner).map(|it| GroupMember::Group(it.into()))
+            legacy_group(problem, manifest, graders, inner).map(|it| GroupMember::Group(it.into()))
         }
     });
     let members = members.collect::<Loaded<_>>()?;
     let setting = |key| folder.settings.inherited(&[key]);
-    let scorer = match (setting("grading"), scorers) {
+    let grader = match (setting("grading"), graders) {
         (Some(node), _) if node.one_of(&[("default", false), ("custom", true)])? => {
-            let [scorer] = scorers else { return Err(node.bad("graders/ must hold one program")) };
-            Scorer::Custom(Box::new(scorer.clone()), folder.settings.words(&["grader_flags"])?)
+            let [grader] = graders else { return Err(node.bad("graders/ must hold one program")) };
+            GroupGrader::Custom(Box::new(grader.clone()), folder.settings.words(&["grader_flags"])?)
         }
-        _ => default_scorer(problem, setting("grader_flags"))?,
+        _ => default_grader(problem, setting("grader_flags"))?,
     };
     Ok(LegacyGroup {
         name: folder.name.clone(),
         members,
         stops_on_reject: setting("on_reject")
             .map_or(Ok(true), |it| it.one_of(&[("break", true), ("continue", false)]))?,
-        scorer,
+        grader,
         accept_score: setting("accept_score").map_or(Ok(1.0), Node::number)?,
         reject_score: setting("reject_score").map_or(Ok(0.0), Node::number)?,
         range: setting("range").map_or(Ok((f64::NEG_INFINITY, f64::INFINITY)), range)?,
@@ -107,7 +107,7 @@ fn legacy_group(
     })
 }
 
-fn default_scorer(problem: &mut Package, flags: Option<&Node>) -> Loaded<Scorer> {
+fn default_grader(problem: &mut Package, flags: Option<&Node>) -> Loaded<GroupGrader> {
     let (mut verdict, mut score) = (VerdictFold::WorstError, Fold::Sum);
     let (mut accept_if_any_accepted, mut ignore_sample) = (false, false);
     for flag in flags.map_or(Ok(Vec::new()), Node::words)? {
@@ -127,7 +127,7 @@ fn default_scorer(problem: &mut Package, flags: Option<&Node>) -> Loaded<Scorer>
             }
         }
     }
-    Ok(Scorer::Default { verdict, score, accept_if_any_accepted, ignore_sample })
+    Ok(GroupGrader::Default { verdict, score, accept_if_any_accepted, ignore_sample })
 }
 
 /// One number, or the lowest and the highest.

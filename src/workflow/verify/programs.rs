@@ -25,10 +25,10 @@ pub fn check(engine: &Engine, problem: &Ready) -> Result<Vec<Finding>, Interrupt
     let generators = generators_of(package)
         .filter(|it| seen.insert(*it))
         .map(|it| ("generator", FindingCode::GenerationFailed, it));
-    let scorers =
-        problem.scorers().into_iter().map(|it| ("grader", FindingCode::CheckerFailed, it));
+    let graders =
+        problem.group_graders().into_iter().map(|it| ("grader", FindingCode::CheckerFailed, it));
     let mut findings = unnamed(engine, package);
-    for (role, code, source) in generators.chain(scorers) {
+    for (role, code, source) in generators.chain(graders) {
         let Err(failure) = engine.tool(source) else { continue };
         let place = place_of(package, source);
         findings.push(if failure.blame == Blame::MissingTool {
