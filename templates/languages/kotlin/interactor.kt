@@ -6,8 +6,10 @@ import kotlin.system.exitProcess
 
 fun main(args: Array<String>) {
     val secret = File(args[0]).readText().trim().toLong()
+    // Unlike `readLine()`, this does not crash on bytes that are no text.
+    val guesses = System.`in`.bufferedReader()
     for (turn in 1..10) {
-        val guess = readLine()?.trim()?.toLongOrNull() ?: break
+        val guess = guesses.readLine()?.trim()?.toLongOrNull() ?: break
         println(if (guess == secret) "correct" else if (guess < secret) "higher" else "lower")
         System.out.flush()
         if (guess == secret) return
