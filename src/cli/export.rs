@@ -38,7 +38,13 @@ impl Args {
         let package = export::only_problem(session.problems()?)?;
         let engine = session.engine(std::slice::from_ref(&package), [])?;
         let (config, selection) = (&session.config, session.selection());
-        let options = Options { out: &self.out, spec: self.spec, config, selection };
+        let options = Options {
+            out: &self.out,
+            spec: self.spec,
+            config,
+            encoding: session.encoding,
+            selection,
+        };
         let mut findings = Vec::new();
         let written = export::write(&engine, &package, &options, &Progress::new(), &mut findings);
         output::findings(&findings);

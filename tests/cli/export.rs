@@ -252,6 +252,12 @@ fn a_statement_stays_text_in_latex() {
     assert!(texts["statement/problem.en.md"].starts_with("Pay $5"));
     assert!(texts["problem.yaml"].contains("\"Cost & 100%\""));
 
+    files.write("sum/statement.fr.md", b"Caf\xe9\n");
+    export(&files, "sum", "legacy").exits(2).says("--encoding");
+    files.judge(&["export", "-p", "sum", "--out", "out.zip", "--encoding", "latin1"]).exits(0);
+    assert!(unpack(&files, "unpacked")["problem_statement/problem.fr.tex"].ends_with("Café\n"));
+    fs::remove_file(files.path("sum/statement.fr.md")).unwrap();
+
     let polygon = "\\begin{problem}{A}{in}{out}{1 s}{1 MB}\nAdd.\n\\InputFile\nTwo.\n\\Example\n\
         \\begin{example}\n\\exmp{1 2}{3}\n\\end{example}\nEasy.\n\\end{problem}\n";
     files.write("sum/statement.de.tex", polygon);

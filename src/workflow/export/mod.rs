@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
+use encoding_rs::Encoding;
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -48,6 +49,8 @@ pub struct Options<'a> {
     pub out: &'a Path,
     pub spec: Spec,
     pub config: &'a Config,
+    /// For a statement that is not UTF-8.
+    pub encoding: &'static Encoding,
     pub selection: Selection,
 }
 
@@ -202,7 +205,7 @@ fn assemble(
     export.remarks.stop_if_refused()?;
     let tests = export.add_data(&folders, &samples)?;
     let solutions = export.add_solutions(&folders, groups.as_deref())?;
-    let titles = export.add_statements()?;
+    let titles = export.add_statements(options.encoding)?;
     export.add_manifest(&titles, &checking, groups.as_deref(), solutions.largest);
     export.remarks.stop_if_refused()?;
 

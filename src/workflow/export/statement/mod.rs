@@ -6,13 +6,16 @@ mod latex;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+use encoding_rs::Encoding;
 
 use super::contents::portable_path;
 use super::{Export, Spec};
+use crate::base::units::ByteSize;
 use crate::base::{paths, text};
 use crate::workflow::handout::statements;
 
+const LARGEST_STATEMENT: ByteSize = ByteSize::mib(16);
 /// The kinds of statement that the format takes, or that can be turned into one; the best first.
 const KINDS: [&str; 4] = ["tex", "md", "txt", "pdf"];
 /// DOMjudge shows one file, `problem.pdf`, `problem.html` or `problem.txt`.
@@ -21,7 +24,10 @@ const FOR_DOMJUDGE: [(&str, &str); 4] =
 
 impl Export<'_> {
     /// Gives the problem's title by the code of each statement's language.
-    pub(super) fn add_statements(&mut self) -> anyhow::Result<BTreeMap<String, String>> {
+    pub(super) fn add_statements(
+        &mut self,
+        encoding: &'static Encoding,
+    ) -> anyhow::Result<BTreeMap<String, String>> {
         let package = self.package;
         for (_, path) in &package.workspace.starter {
             // The format takes no folders here.
@@ -42,7 +48,7 @@ impl Export<'_> {
             if let std::collections::btree_map::Entry::Vacant(entry) =
                 titles.entry(language_of(path))
             {
-                let title = self.add_statement(path, entry.key(), &pictures);
+                let title = self.add_statement(path, entry.key(), &pictures, encoding);
                 entry.insert(title.with_context(|| path.display().to_string())?);
             }
         }
@@ -56,7 +62,11 @@ impl Export<'_> {
             Some((of_kind(kind).min_by_key(|it| language_of(it) != "en")?, shown))
         });
         if let Some((path, kind)) = shown {
-            let bytes = if *kind == "pdf" { std::fs::read(path)? } else { words_of(path)?.into() };
+            let bytes = if *kind == "pdf" {
+                std::fs::read(path)?
+            } else {
+                words_of(path, encoding)?.into()
+            };
             self.contents.add(format!("problem.{kind}"), bytes);
         }
         Ok(titles)
@@ -74,6 +84,7 @@ impl Export<'_> {
         path: &Path,
         language: &str,
         pictures: &[PathBuf],
+        encoding: &'static Encoding,
     ) -> anyhow::Result<String> {
         let folder = self.statement_folder();
         let place = |kind: &str| format!("{folder}/problem.{language}.{kind}");
@@ -82,7 +93,7 @@ impl Export<'_> {
             self.contents.add(place("pdf"), std::fs::read(path)?);
             return Ok(self.title(None));
         }
-        let (mut words, mut names) = (words_of(path)?, Vec::new());
+        let (mut words, mut names) = (words_of(path, encoding)?, Vec::new());
         for picture in pictures {
             let Ok(name) = picture.strip_prefix(path.with_file_name("")) else { continue };
             let portable = portable_path(name);
@@ -152,8 +163,16 @@ fn language_of(path: &Path) -> String {
 }
 
 /// With LF line ends. A Markdown comment is left out, as it may hold what only setters should read.
-fn words_of(path: &Path) -> std::io::Result<String> {
-    let words = text::read_settings(path)?.replace("\r\n", "\n").replace('\r', "\n");
+fn words_of(path: &Path, encoding: &'static Encoding) -> anyhow::Result<String> {
+    let bytes = text::read_bytes(path, LARGEST_STATEMENT)?;
+    let decoded = text::decode(&bytes, encoding);
+    ensure!(
+        !decoded.is_malformed,
+        "{} is not {}; name its code page with --encoding",
+        text::file_name(path),
+        decoded.encoding.name()
+    );
+    let words = decoded.text.replace("\r\n", "\n").replace('\r', "\n");
     let (mut kept, mut is_code, mut is_comment) = (String::new(), kind_of(path) != "md", false);
     for mut line in words.lines() {
         is_code ^= !is_comment && kind_of(path) == "md" && latex::fence(line).is_some();
