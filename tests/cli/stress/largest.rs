@@ -58,6 +58,12 @@ fn a_quick_program_is_measured_on_each_arrangement_and_is_no_pass() {
 }
 
 #[test]
+fn a_bound_close_to_the_samples_ends_too() {
+    let slow_start = [READ_LIST, "while (sum < 50000000 * (n > 6)) sum++;"].concat();
+    up_to(&contest(LIST, &slow_start), "7", &["--budget=60s"]).exits(0);
+}
+
+#[test]
 fn a_crash_counts_if_small_inputs_pass() {
     let too_small = [READ_LIST, "assert(n <= 1000);"].concat();
     up_to(&contest(LIST, &too_small), "5000", &[]).exits(1).gives(&["RE"]);

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use super::roles::{Role, Study};
+use super::roles::Role;
+use super::study::Study;
 use crate::inputs::shape::layout::{Field, Length};
 use crate::inputs::shape::numbers::{self, Numbers};
 

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::roles::{Role, Study};
+use super::roles::Role;
+use super::study::Study;
 use crate::base::random::Random;
 use crate::inputs::Arrangement;
 use crate::inputs::shape::layout::{Field, Length};
@@ -76,7 +77,11 @@ impl Study<'_> {
     }
 
     pub fn is_connected_graph(&self, field: Field) -> bool {
-        let mut readings = self.singles_before(field).filter_map(|it| self.pairs(field, it));
+        let site = &self.sites[field];
+        let sizes = self
+            .singles_before(field)
+            .filter(|&it| !site.is_counted_by(it) || site.one_fewer_than().is_some());
+        let mut readings = sizes.filter_map(|it| self.pairs(field, it));
         readings.any(|(all, first)| all.iter().all(|it| it.is_connected(first) && !it.has_loop()))
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::roles::Study;
+use super::study::Study;
 use crate::base::random::Random;
 use crate::inputs::Arrangement;
 use crate::inputs::shape::layout::Field;

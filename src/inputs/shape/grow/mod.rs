@@ -13,15 +13,17 @@ mod ranking;
 mod roles;
 mod sites;
 mod sizes;
+mod study;
 #[cfg(test)]
 mod tests;
 mod write;
 
 pub use pools::Recipe;
-use roles::{Role, Study};
+use roles::Role;
 use sites::Site;
 pub use sizes::{Bounds, Sizes};
 use sizes::{Dimension, Scope};
+use study::Study;
 
 use super::layout::{Field, Length, Line, Part};
 use super::{MOST_EXAMPLES, Probe, Spelling, infer, swapped};

@@ -64,10 +64,27 @@ impl Plan {
         let chance = self.lengths().filter(|it| is_doubled(it)).count()
             + fields().filter(|(field, _)| self.has_chance_width(*field, &header)).count();
         Some(
-            (strays + broken) as isize + CHANCE_MATCH * chance as isize
+            (strays + broken + self.weak_commands(parts)) as isize + CHANCE_MATCH * chance as isize
                 - sizes.count() as isize
                 - BONUS * (isize::from(has_graph) + isize::from(has_measure)),
         )
+    }
+
+    /// Any lines that start with small numbers can be read as commands, each of a type of its own.
+    fn weak_commands(&self, parts: &[Part]) -> usize {
+        let of_part = |part: &Part| match part {
+            Part::Rows(_, body) => self.weak_commands(body),
+            Part::Command(forms) if forms.iter().any(|it| it.1.len() != forms[0].1.len()) => {
+                let numbered = || forms.iter().filter(|(word, _)| word.parse::<u64>().is_ok());
+                let rare = numbered()
+                    .filter(|(word, _)| self.commands.iter().filter(|it| *it == word).count() <= 1);
+                // A lone number is more likely to be the count of what follows.
+                let rare = rare.map(|(_, fields)| if fields.is_empty() { 4 } else { 2 });
+                numbered().count().saturating_sub(2) + rare.sum::<usize>()
+            }
+            _ => 0,
+        };
+        parts.iter().map(of_part).sum()
     }
 
     /// The counts of the rows and the columns, if the field fills a table or a map.

@@ -166,7 +166,7 @@ impl Search {
             lengths.extend(weak.map(|it| (it, cost::COUNTED_ROWS + cost::WEAK_COUNT)));
         }
         if depth == 0 {
-            let fixed = if self.is_bold { cost::FREE_ROWS - 2 } else { cost::FIXED_LENGTH };
+            let fixed = if self.is_bold { cost::FREE_ROWS / 2 } else { cost::FIXED_LENGTH };
             let left = state.cursors[0].rest.len();
             lengths.extend((left > MOST_SINGLE_VALUES).then_some((Length::Fixed(left), fixed)));
             let last = state.cursors.iter().map(|it| it.rest.last().map(|line| line.text));
@@ -221,7 +221,8 @@ impl Search {
                         let mut cursor = cursor.clone();
                         cursor.read(&rows(it), &mut Vec::new()).is_some() && cursor.rest.is_empty()
                     };
-                    state.cursors.iter().all(is_read)
+                    !rows(it).lengths().contains(&&Length::Free)
+                        && state.cursors.iter().all(is_read)
                 };
                 if self.is_bold && bodies.iter().any(reads_all) {
                     break;

@@ -1,17 +1,15 @@
-//! The largest inputs that can be grown from the samples, and which failures on them to believe.
-//!
-//! Such an input may break a rule that the samples do not show. So a failure counts only if a
-//! validator accepts the input, or else if small inputs of the same kind pass.
+//! Runs a submission on the largest inputs that can be grown from the samples.
 
 use std::time::Duration;
 
+use super::belief::{Belief, doubt, narrower};
 use super::reading::{Misfit, Reader, Unsettled};
 use super::{Ending, Failed, Trial, growth};
 use crate::base::failure::Failure;
 use crate::base::finding::FindingCode;
 use crate::base::text::{self, count};
 use crate::base::verdict::Verdict;
-use crate::inputs::shape::grow::{Bounds, Guess, Plan, Recipe, Spread, Variant};
+use crate::inputs::shape::grow::{Bounds, Plan, Recipe, Spread, Variant};
 use crate::record::{Count, LargeRun, Round, TestResult};
 use crate::workflow::draw::Draft;
 use crate::workflow::stress::Halt;
@@ -20,9 +18,6 @@ const SAMPLES_RUN: usize = 3;
 /// A small input may take so many times as long as a sample, or this long.
 const SLOWDOWN: u32 = 5;
 const LEAST_PATIENCE: Duration = Duration::from_millis(500);
-/// Each a little larger than the last. A rule may be broken only now and then.
-const SMALL_INPUTS_FOR_A_CRASH: usize = 12;
-const SMALL_INPUTS_FOR_A_TIMEOUT: usize = 2;
 const OTHER_WAYS: &str = "More samples may settle it, as would a Checktestdata script given to --validator, or a generator given to --gen.";
 
 pub struct Sample {
@@ -31,23 +26,14 @@ pub struct Sample {
     pub has_answer: bool,
 }
 
-/// What to make of a failure.
-enum Belief {
-    Proven,
-    /// The input is taken to break a rule, for this reason.
-    Invalid(String, Draft),
-    /// It passes if its values spread only this far.
-    TooWide(Spread),
-}
-
-fn unsettled(message: impl Into<String>, hint: &str, input: Option<&Draft>) -> Halt {
+pub fn unsettled(message: impl Into<String>, hint: &str, input: Option<&Draft>) -> Halt {
     let failure = Failure::problem(message.into()).staff_hint(hint);
     let round = input.map(|it| Round { call: String::new(), input: it.text().into_owned() });
     Halt { round, ..Halt::new(FindingCode::UnsettledInput, failure) }
 }
 
 impl Misfit {
-    fn told(&self) -> String {
+    pub fn told(&self) -> String {
         match self {
             Self::Rejected(by) => format!("a small input of this kind is rejected by {by}"),
             Self::Failed(result) => {
@@ -190,57 +176,6 @@ impl Trial<'_> {
         self.report.runs.last_mut().into_iter().for_each(|it| it.left_out = Some(why.clone()));
     }
 
-    fn belief(
-        &self,
-        reader: &Reader,
-        recipe: Recipe,
-        draft: &Draft,
-        result: &TestResult,
-    ) -> Result<Belief, Halt> {
-        if self.programs.has_validator() {
-            return Ok(Belief::Proven);
-        }
-        let is_slow = result.verdict == Verdict::Tle;
-        if let Some((small, misfit)) = small_fault(reader, recipe, is_slow)? {
-            return Ok(Belief::Invalid(misfit.told(), small));
-        }
-        if let Some(verdict) = self.programs.failure_of_reference(draft)? {
-            return Ok(Belief::Invalid(
-                format!("the reference gets {verdict} on it too"),
-                draft.clone(),
-            ));
-        }
-        if let Some((bounds, name)) =
-            recipe.plan.with_few_chosen(recipe.bounds).filter(|_| recipe.variant.guess.is_none())
-        {
-            let fewer = Recipe { sizes: &recipe.plan.largest(&bounds, None), ..recipe };
-            if self.programs.measure(&reader.draft(fewer))?.verdict == Verdict::Ac {
-                let message = format!(
-                    "it gives {} only where {name} is large too, which the statement may not allow",
-                    result.verdict
-                );
-                let hint = format!("Give the statement's bound, as in --up-to {name}=100.");
-                return Err(unsettled(message, &hint, Some(draft)));
-            }
-        }
-        if is_slow {
-            return Ok(Belief::Proven);
-        }
-        if recipe.variant.guess.is_some() {
-            let why = "the samples do not show that the statement allows it".to_owned();
-            return Ok(Belief::Invalid(why, draft.clone()));
-        }
-        // A table that is indexed by a value overflows only once the values are large.
-        for spread in std::iter::successors(narrower(recipe.variant.spread), |it| narrower(*it)) {
-            let recipe = Recipe { variant: Variant { spread, ..recipe.variant }, ..recipe };
-            let tamer = reader.draft(recipe);
-            if tamer.input != draft.input && self.programs.measure(&tamer)?.verdict == Verdict::Ac {
-                return Ok(Belief::TooWide(spread));
-            }
-        }
-        Ok(Belief::Proven)
-    }
-
     /// Finds how the time grows towards that of `result`. Tells whether any smaller input passed.
     fn climb_to(
         &mut self,
@@ -258,10 +193,6 @@ impl Trial<'_> {
         (self.report.growth, self.report.size) = (climb.growth, Some(extent as u64));
         Ok(climb.has_passed)
     }
-}
-
-fn narrower(spread: Spread) -> Option<Spread> {
-    super::reading::SPREADS.into_iter().find(|it| *it < spread)
 }
 
 /// How to read the samples, or why that cannot be told.
@@ -317,55 +248,4 @@ fn settle(reader: &Reader, samples: &[Sample], bounds: &Bounds) -> Result<(Plan,
         old.is_some() && old == new
     });
     Ok((plan, spread))
-}
-
-/// The first small input of the same kind that the program fails on too.
-fn small_fault(
-    reader: &Reader,
-    recipe: Recipe,
-    is_slow: bool,
-) -> Result<Option<(Draft, Misfit)>, Halt> {
-    // Where there is one sort of value, the user has said how large it may be.
-    let is_bound_known = is_slow || recipe.plan.valued_fields(recipe.bounds).len() == 1;
-    let bounds =
-        &Bounds { values: recipe.bounds.values.filter(|_| !is_bound_known), ..Bounds::default() };
-    for step in 0..if is_slow { SMALL_INPUTS_FOR_A_TIMEOUT } else { SMALL_INPUTS_FOR_A_CRASH } {
-        let sizes = &recipe.plan.small(recipe.sizes, step);
-        let variant = Variant { seed: recipe.variant.seed + step as u64, ..recipe.variant };
-        let draft = reader.draft(Recipe { bounds, sizes, variant, ..recipe });
-        match reader.fault_of(&draft)? {
-            // By now it may only be slow.
-            Some(Misfit::Failed(it))
-                if it.verdict == Verdict::Tle && step >= SMALL_INPUTS_FOR_A_TIMEOUT =>
-            {
-                break;
-            }
-            Some(misfit) => return Ok(Some((draft, misfit))),
-            None => {}
-        }
-    }
-    Ok(None)
-}
-
-/// For a program that is too slow only on an input that the statement may not allow.
-fn doubt(guess: Guess, recipe: Recipe, draft: &Draft) -> Halt {
-    let real = "If the statement allows that, it is too slow. A validator would settle it.";
-    let (what, hint) = match guess {
-        Guess::LargeValues => {
-            ("values are larger", "Give the statement's bound with --values-up-to.")
-        }
-        Guess::LargeSettings => {
-            ("parameters are larger", "Give the statement's bound, as in --up-to k=100.")
-        }
-        Guess::LongWords => {
-            ("words are longer", "Give the statement's bound for the length, as in --up-to m=100.")
-        }
-        Guess::Unsorted => ("values are less orderly", real),
-        Guess::Ties => ("values repeat more", real),
-    };
-    let outline = recipe.outline().join("\n");
-    let message = format!(
-        "it is too slow only where the {what} than in the samples, which the statement may not allow:\n{outline}"
-    );
-    unsettled(message, hint, Some(draft))
 }

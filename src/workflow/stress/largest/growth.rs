@@ -65,13 +65,9 @@ pub fn climb(
             break;
         }
         let step = if gained < NOISE { 4.0 } else { 2.0 };
-        divisor = if has_ended {
-            divisor.min(4.0)
-        } else {
-            (divisor / step).max(divisor.sqrt().min(2.0))
-        };
-        if has_ended && divisor == extent {
-            break;
+        divisor = (divisor / step).max(divisor.sqrt().min(2.0));
+        if has_ended {
+            divisor = divisor.min(WIDEST_SPAN.floor());
         }
     }
     let has_passed = !rungs.is_empty();

@@ -1,5 +1,6 @@
 //! Answers "will it be too slow?" by running a submission on the largest inputs.
 
+mod belief;
 mod generated;
 mod grown;
 mod growth;

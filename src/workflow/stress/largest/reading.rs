@@ -66,10 +66,12 @@ impl<'a> Reader<'a> {
         let mut reader = Self { programs, samples, patience, sign: Sign::None, seed };
         let tidy = samples.iter().map(|it| Draft::new(tidied(&it.draft.text()), it.draft.model));
         let watched = tidy.filter(|it| it.text().split_whitespace().count() <= MOST_VALUES_WATCHED);
-        let watched: Vec<_> = watched.take(SAMPLES_WATCHED).collect();
+        let watched: Vec<_> = watched.rev().take(SAMPLES_WATCHED).collect();
         for sign in [Sign::Values, Sign::Lines, Sign::NeedsLastLine] {
             reader.sign = sign;
-            for sample in &watched {
+            // With one value to a line, a sample cannot show that a program asks for values.
+            let can_show = |it: &&Draft| sign != Sign::Values || it.input.contains(&b' ');
+            for sample in watched.iter().filter(can_show) {
                 if reader.takes_all_of(sample)? {
                     return Ok(reader);
                 }
