@@ -58,7 +58,10 @@ impl<'a> Study<'a> {
         };
         let own: Vec<_> = body.iter().flat_map(Part::fields).collect();
         let is_adjacency = matches!(body[..], [Part::Line(_)])
-            && length.field().is_some_and(|count| own.iter().all(|&it| self.is_within(it, count)));
+            && length
+                .field()
+                .zip(own.last())
+                .is_some_and(|(count, &list)| self.is_within(list, count));
         (own.iter().any(|&it| self.fields.0[it].is_count) && !is_adjacency).then(|| length.clone())
     }
 

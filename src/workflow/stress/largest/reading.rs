@@ -150,9 +150,11 @@ impl<'a> Reader<'a> {
                 None => {}
             }
         }
-        // A program may stop reading once it knows its answer.
-        for arrangement in Arrangement::OF_LISTS {
-            if self.takes_all_of(&small(arrangement, 0))? {
+        // A program may stop reading once it knows its answer, and one input may fit by chance.
+        for arrangement in [Arrangement::Random, Arrangement::Sorted] {
+            if self.takes_all_of(&small(arrangement, 0))?
+                && self.takes_all_of(&small(arrangement, 1))?
+            {
                 return Ok(None);
             }
         }
