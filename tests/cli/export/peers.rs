@@ -23,7 +23,13 @@ fn peer(files: &Workspace, name: &str, args: &[&str]) -> Outcome {
 #[track_caller]
 fn passes_problemtools(files: &Workspace, problem: &str) {
     // It limits the address space, of which Node and Go reserve far more than they use.
-    files.judge(&["export", "-p", problem, "--out", "out.zip", "--memory-limit", "2g"]).exits(0);
+    let room =
+        ["--memory-limit", "2g"].into_iter().filter(|_| ["go", "javascript"].contains(&problem));
+    files
+        .judge(&Vec::from_iter(
+            ["export", "-p", problem, "--out", "out.zip"].into_iter().chain(room),
+        ))
+        .exits(0);
     unpack(files, "unpacked");
     // Its check of the statement needs all of LaTeX.
     let parts = ["unpacked", "-p", "config", "data", "validators", "submissions"];
@@ -52,7 +58,7 @@ fn problemtools_accepts_the_bundled_problems() {
         let problem = format!("{REPOSITORY}/problems/{name}");
         passes_problemtools(&files, &problem);
         let verdicts = verified(&files, "out.zip");
-        assert_eq!(verdicts[..5], ["AC", "AC", "AC", "TLE", "WA"]);
+        assert_eq!(verdicts, verified(&files, &problem));
     }
 }
 
