@@ -17,6 +17,7 @@ mod clock;
 mod facts;
 mod keyboard;
 mod monitor;
+mod pace;
 mod pool;
 mod probe;
 mod rlimits;

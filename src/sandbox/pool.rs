@@ -24,6 +24,7 @@ const TASKS_PER_FURTHER_CORE: u32 = 2;
 pub struct Sandbox {
     pub(super) wanted: Option<Level>,
     pub(super) cancel: Cancel,
+    pub(super) has_spare_core: bool,
     /// When every run is ended, as if it had been cancelled.
     deadline: Mutex<Option<Instant>>,
     binary: PathBuf,
@@ -66,6 +67,7 @@ impl Sandbox {
         Ok(Self {
             wanted,
             cancel,
+            has_spare_core: std::thread::available_parallelism().is_ok_and(|it| it.get() > workers),
             deadline: Mutex::default(),
             binary: std::path::absolute(binary)?,
             common: exposure.common_grants(),

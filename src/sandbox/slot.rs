@@ -13,6 +13,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 
+use super::pace::Pace;
 use super::wire::{self, Reply, Request, Setup};
 use super::{
     Command, Disturbance, Error, Facts, Level, Limits, SUPERVISE_COMMAND, Sandbox, Scrutiny, View,
@@ -28,6 +29,7 @@ pub(super) struct Supervisor {
     scratch: PathBuf,
     scratch_inside: PathBuf,
     _scratch_handle: OwnedFd,
+    pace: Pace,
 }
 
 impl Supervisor {
@@ -63,6 +65,7 @@ impl Supervisor {
                     scratch: os::reach_scratch(level, handle.as_fd(), &scratch_inside),
                     scratch_inside,
                     _scratch_handle: handle,
+                    pace: Pace::default(),
                 });
             }
             Ok((Reply::Failed(cause), _)) => Error::Setup(cause),
@@ -76,8 +79,7 @@ impl Supervisor {
 
     /// An idle supervisor sends nothing, so its socket is readable only once it has gone.
     pub fn is_alive(&mut self) -> bool {
-        let mut fds = [PollFd::new(&self.socket, PollFlags::IN)];
-        let is_alive = poll(&mut fds, Some(&Timespec::default())) != Ok(1);
+        let is_alive = !is_readable(&self.socket);
         if !is_alive {
             let _ = self.child.wait();
         }
@@ -88,6 +90,10 @@ impl Supervisor {
     pub fn dismiss(self) -> Child {
         self.child
     }
+}
+
+fn is_readable(socket: &UnixStream) -> bool {
+    poll(&mut [PollFd::new(socket, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
 }
 
 /// News of a started run.
@@ -265,15 +271,22 @@ impl<'a> Slot<'a> {
         stdin: Option<&File>,
         stdout: Option<&File>,
     ) -> Result<Facts, Error> {
-        let stdout = stdout.map(File::as_fd);
+        let printing = stdout.map(File::as_fd);
         match stdin {
-            Some(stdin) => self.start(command, stdin.as_fd(), stdout)?,
-            None => self.start(command, io::pipe()?.0.as_fd(), stdout)?,
+            Some(stdin) => self.start(command, stdin.as_fd(), printing)?,
+            None => self.start(command, io::pipe()?.0.as_fd(), printing)?,
+        }
+        if let Some(Supervisor { pace, socket, .. }) = &mut self.supervisor {
+            std::mem::take(pace).await_brief_run(|| is_readable(socket));
         }
         loop {
-            if let Progress::Ended(facts) = self.progress()? {
-                return Ok(facts);
+            let Progress::Ended(facts) = self.progress()? else { continue };
+            if let Some(supervisor) =
+                self.supervisor.as_mut().filter(|_| self.sandbox.has_spare_core)
+            {
+                supervisor.pace = Pace::after(facts.wall, [stdin, stdout]);
             }
+            return Ok(facts);
         }
     }
 

@@ -36,6 +36,8 @@ pub struct Scan {
     /// With the test folder and the path from there.
     bare_numbers: Vec<(String, String, PathBuf)>,
     files_seen: usize,
+    /// Broken links, pipes and their like.
+    odd_files: HashSet<PathBuf>,
     pub test_folders: Vec<PathBuf>,
     /// Folders that may hold further problems.
     pub other_folders: Vec<PathBuf>,
@@ -57,6 +59,7 @@ pub fn scan(folder: &Path) -> Loaded<Scan> {
             continue;
         }
         if !(kind.is_dir() || kind.is_symlink() && path.is_dir()) {
+            scan.odd_files.extend((!kind.is_file() && !path.is_file()).then(|| path.clone()));
             scan.add_file("", &name, path)?;
         } else if let Some(naming) = companions::classify(&name, true) {
             scan.add_companion("", Found { path, naming });
@@ -98,11 +101,14 @@ impl Scan {
     fn add_folder(&mut self, folder: &Path, base: &Path, test_folder: &str) -> Loaded<()> {
         let mut walk = WalkDir::new(folder).follow_links(true).into_iter();
         while let Some(entry) = walk.next() {
-            let (path, is_folder) = match entry {
-                Ok(entry) => (entry.path().to_path_buf(), entry.file_type().is_dir()),
+            let (path, kind) = match entry {
+                Ok(entry) => {
+                    let kind = entry.file_type();
+                    (entry.into_path(), Some(kind))
+                }
                 Err(error) => match error.path() {
                     // A broken link is reported if it turns out to be a test.
-                    Some(path) if path.is_symlink() => (path.to_path_buf(), false),
+                    Some(path) if path.is_symlink() => (path.to_path_buf(), None),
                     path => {
                         let cause = text::walk_failure(&error);
                         return Err(Finding::unreadable(path.unwrap_or(folder), cause).into());
@@ -111,7 +117,8 @@ impl Scan {
             };
             let relative =
                 text::composed(&path.strip_prefix(base).unwrap_or(&path).to_string_lossy());
-            if !is_folder {
+            if !kind.is_some_and(|it| it.is_dir()) {
+                self.odd_files.extend((!kind.is_some_and(|it| it.is_file())).then(|| path.clone()));
                 self.add_file(test_folder, &relative, path)?;
             } else if is_clutter(&path) {
                 walk.skip_current_dir();
@@ -215,9 +222,14 @@ pub fn load(problem: &mut Package, mut scan: Scan, is_marked: bool) -> Loaded<()
             path: problem.root.join(settings::FILE_NAME),
             naming: it.naming.clone(),
         });
-        if let Some(mut test) =
-            pair(problem, &test_folder, &key, &files, own.first().or(table.as_ref()))
-        {
+        if let Some(mut test) = pair(
+            problem,
+            &scan.odd_files,
+            &test_folder,
+            &key,
+            &files,
+            own.first().or(table.as_ref()),
+        ) {
             companions::apply(problem, &mut test, own.into_iter().map(|it| it.path).collect());
             tests.push((test_folder, test));
         }
@@ -261,6 +273,7 @@ pub(super) fn is_sample(name: &str) -> bool {
 /// it needs no input.
 fn pair(
     problem: &mut Package,
+    odd_files: &HashSet<PathBuf>,
     test_folder: &str,
     key: &str,
     files: &[Found],
@@ -290,8 +303,10 @@ fn pair(
             problem.report(finding);
         }
     }
-    for file in
-        [inputs.first(), answers.first()].into_iter().flatten().filter(|file| !file.path.is_file())
+    for file in [inputs.first(), answers.first()]
+        .into_iter()
+        .flatten()
+        .filter(|it| odd_files.contains(&it.path))
     {
         problem.report(Finding::unreadable(&file.path, "it is a broken link or not a plain file"));
     }
