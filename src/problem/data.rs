@@ -36,7 +36,11 @@ impl Data<'_> {
 
     /// A copy to give a program as stdin: seekable, mappable and unchangeable.
     pub fn sealed(self) -> io::Result<File> {
-        let mut file = sandbox::anonymous_file()?;
+        self.sealed_in(sandbox::anonymous_file()?)
+    }
+
+    /// Like [`Self::sealed`], in an anonymous file that is still empty.
+    pub fn sealed_in(self, mut file: File) -> io::Result<File> {
         self.copy_to(&mut file)?;
         sandbox::seal(&file)?;
         file.rewind()?;

@@ -166,6 +166,11 @@ impl<'a> Slot<'a> {
         &self.supervisor().scratch_inside
     }
 
+    /// An empty file for the next run's stdin or stdout.
+    pub fn anonymous_file(&mut self) -> io::Result<File> {
+        self.supervisor.as_mut().map_or_else(super::anonymous_file, |it| it.pace.anonymous_file())
+    }
+
     /// Makes a folder in the scratch folder, before any run.
     pub fn make_folder(&mut self, name: impl AsRef<Path>) -> io::Result<()> {
         self.dirty = true;
@@ -277,14 +282,14 @@ impl<'a> Slot<'a> {
             None => self.start(command, io::pipe()?.0.as_fd(), printing)?,
         }
         if let Some(Supervisor { pace, socket, .. }) = &mut self.supervisor {
-            std::mem::take(pace).await_brief_run(|| is_readable(socket));
+            pace.await_brief_run(|| is_readable(socket));
         }
         loop {
             let Progress::Ended(facts) = self.progress()? else { continue };
             if let Some(supervisor) =
                 self.supervisor.as_mut().filter(|_| self.sandbox.has_spare_core)
             {
-                supervisor.pace = Pace::after(facts.wall, [stdin, stdout]);
+                supervisor.pace.note_run(facts.wall, [stdin, stdout]);
             }
             return Ok(facts);
         }

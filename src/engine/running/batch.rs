@@ -8,7 +8,7 @@ use crate::engine::checking::CheckerRun;
 use crate::engine::{Case, Ruling, Task};
 use crate::language::diagnosis::crash::SANITIZER_SIGNS;
 use crate::problem::{Data, ExitStatus, Origin};
-use crate::sandbox::{self, Facts, Feeding, Limits};
+use crate::sandbox::{Facts, Feeding, Limits};
 use std::fs::File;
 use std::io::Seek;
 
@@ -112,12 +112,12 @@ impl Runner<'_> {
             Some(name) => slot
                 .place(name, |copy| input.copy_to(copy))
                 .and_then(|()| Data::Bytes(&[]).sealed())?,
-            None => input.sealed()?,
+            None => input.sealed_in(slot.anonymous_file()?)?,
         };
         if output_file.is_none() && matches!(mode, Mode::Headroom(_)) {
             self.protect_folder(case, &mut slot)?;
         }
-        let mut stdout = sandbox::anonymous_file()?;
+        let mut stdout = slot.anonymous_file()?;
         let facts = slot.run(&command, Some(&stdin), Some(&stdout))?;
         let mut failure = self.own_failure(case, &facts, &limits);
         if let Some(line) = &case.test.line {

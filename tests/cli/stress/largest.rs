@@ -172,3 +172,13 @@ fn a_pass_on_samples_alone_names_the_command() {
     assert!(names_it(&loose));
     up_to(&loose, "100", &[]).exits(0);
 }
+
+#[test]
+fn a_count_of_chosen_items_may_be_small_until_it_is_named() {
+    let chosen = r#"scanf("%d %d", &n, &k); for (int i = 0; i < k; i++) scanf("%d", seen + i);
+        for (int i = 0; i < n; i++) scanf("%d", a + i); assert(k <= 50);"#;
+    let samples = ["6 3\n4 1 6\n30 10 40 10 50 90\n", "5 2\n5 2\n70 20 20 80 60\n"];
+    let files = contest(&samples, chosen);
+    up_to(&files, "5000", &[]).exits(2).says("is large too");
+    up_to(&files, "5000,m=50", &[]).exits(0);
+}
