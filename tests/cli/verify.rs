@@ -222,11 +222,13 @@ fn what_goes_unchecked_is_said() {
         .write("sum/v.viva", "");
     let outcome = finds(
         &files,
-        &["warning validator-not-run v.viva", "warning language-missing solutions/accepted/z.rare"],
+        &["error validator-not-run v.viva", "warning language-missing solutions/accepted/z.rare"],
     );
     assert!(
         outcome.says("2 inputs went unchecked").record()["results"][1]["as_expected"].is_null()
     );
+    files.write("sum/problem.toml", "validator = 'v.viva'\nallow = ['validator-not-run']");
+    finds(&files, &["warning language-missing solutions/accepted/z.rare"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::bounds::Reached;
 use super::{as_stored, place_of, place_of_input};
 use crate::base::cancel::Interrupted;
 use crate::base::failure::Blame;
-use crate::base::finding::{Finding, FindingCode};
+use crate::base::finding::{Finding, FindingCode, Severity};
 use crate::base::text::count;
 use crate::engine::{Case, Engine, Observer, Ready, Validation, ValidatorOutcome, Validators};
 use crate::problem::{Claim, Data, Package};
@@ -116,7 +116,13 @@ pub fn unusable(
         if failure.blame == Blame::MissingTool {
             let (why, files) = (&failure.message.text, count(files, kind));
             let message = format!("{files} went unchecked by this validator: {why}");
-            return Ok(FindingCode::ValidatorNotRun.at(place, message));
+            let finding = FindingCode::ValidatorNotRun.at(place, message);
+            let is_allowed = problem.allowed_warnings.iter().any(|it| it == finding.code.name());
+            let is_harmless = validators.any() || is_allowed;
+            return Ok(Finding {
+                level: if is_harmless { finding.level } else { Severity::Error },
+                ..finding
+            });
         }
         let failure = failure.clone().of_problems_program("the validator cannot be built:\n");
         let hint = format!("Until it builds, no {kind} is checked by it.");
