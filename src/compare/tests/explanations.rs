@@ -67,7 +67,7 @@ fn hints_do_not_mislead() {
     {
         assert_eq!(hints(LINES, expected, actual), "", "{expected:?} {actual:?}");
     }
-    assert!(!hints(LINES, "5", "5.0").contains("--tolerance"));
+    assert!(!hints(LINES, "5", "05").contains("--tolerance"));
 }
 
 #[test]

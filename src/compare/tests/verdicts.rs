@@ -43,10 +43,11 @@ fn unordered_counts_each_line() {
 }
 
 #[test]
-fn tolerance_applies_to_expected_floats_only() {
+fn tolerance_applies_unless_both_numbers_are_integers() {
     let rule = tolerant(Mode::Tokens, "1e-6");
     check(rule, "AC", &[("2.0", "2"), ("1e3", "+1000.0001"), (".5", "5.E-1"), ("nan", "nan")]);
-    check(rule, "WA", &[("2.5", "nan"), ("inf", "7"), ("5000000000", "5000000001"), ("5", "5.0")]);
+    check(rule, "WA", &[("2.5", "nan"), ("inf", "7"), ("5000000000", "5000000001"), ("5", "5.1")]);
+    check(rule, "AC", &[("5", "5.0"), ("5", "4.9999999")]);
     check(rule, "WA", &[("16.0", "0x10"), ("1.0", "1e"), ("0.0", "."), ("1.0", "1.0x")]);
 }
 
