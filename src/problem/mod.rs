@@ -160,7 +160,7 @@ impl Package {
     }
 
     /// The names of those inputs that lie beside the sources, and that one of `sources` mentions.
-    /// Such a program opens the file where another would read stdin.
+    /// Such a program opens the file where another would read stdin. One with no source may open `input.txt`.
     pub fn inputs_named_in(&self, sources: &[(String, &[u8])]) -> Vec<String> {
         let inputs = self.tests.iter().map(|test| &test.input).filter(|input| {
             input.origin == Origin::OnDisk && input.path.parent() == Some(&self.root)
@@ -168,7 +168,10 @@ impl Package {
         let is_mentioned = |name: &String| {
             // Without an extension, the name could be any word of the program.
             let written = if name.contains('.') { name.clone() } else { format!("\"{name}\"") };
-            sources.iter().any(|(_, text)| memchr::memmem::find(text, written.as_bytes()).is_some())
+            sources.is_empty() && name == "input.txt"
+                || sources
+                    .iter()
+                    .any(|(_, text)| memchr::memmem::find(text, written.as_bytes()).is_some())
         };
         inputs.map(|it| crate::base::text::file_name(&it.path)).filter(is_mentioned).collect()
     }

@@ -117,7 +117,12 @@ fn a_program_finds_each_input_under_the_name_that_it_opens() {
     files.write("input.txt", "1 2").write("output.txt", "3");
     files.write("input2.txt", "5 5").write("output2.txt", "10");
     files.write("opens.sh", format!("exec < input.txt; {SUM}")).write("peeks.sh", "cat output.txt");
-    files.json(&["opens.sh", "peeks.sh"]).gives(&["AC", "RE"]);
+    files.write(
+        "both.sh",
+        format!("[ ! -e input.txt ] || exec < input.txt > output.txt 2> err.txt; {SUM}"),
+    );
+    files.json(&["opens.sh", "peeks.sh", "both.sh"]).gives(&["AC", "RE", "AC"]);
+    files.json(&["run", "--cmd", "sh opens.sh"]).gives(&["AC"]);
 }
 
 #[test]

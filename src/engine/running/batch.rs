@@ -1,6 +1,6 @@
 //! One run on an input that is known beforehand, and what it left to check.
 
-use super::{Mode, Output, Runner, evidence, line, rank, writes};
+use super::{Mode, Output, Runner, evidence, explain, line, rank, writes};
 use crate::base::failure::Failure;
 use crate::base::verdict::Verdict;
 use crate::compile::UNBUFFERED;
@@ -134,12 +134,17 @@ impl Runner<'_> {
         }
         let is_silent =
             case.test.is_model() && output_file.is_none() && stdout.metadata()?.len() == 0;
-        let advice =
+        let mut made =
             is_silent.then(|| self.file_in_place_of_stdout(case, &slot, input_file)).flatten();
+        // Many programs turn to files for both streams once they find their input in one.
+        let is_output =
+            |name: &mut String| !self.input_names.is_empty() && explain::is_named_like_output(name);
+        let redirected = made.take_if(is_output);
+        let advice = made.as_deref().map(explain::advice_on_file);
         if let Some((failure, advice)) = failure.as_mut().zip(advice.clone()) {
             failure.message.hints.extend(advice.hints);
         }
-        let output = match output_file {
+        let output = match output_file.or(redirected.as_ref()) {
             None => Ok(stdout.rewind().map(|()| stdout)?),
             Some(name) => match writes::collect(&slot, name.as_ref(), limits.output)? {
                 // A program that refuses its task says so on the screen.

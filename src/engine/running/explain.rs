@@ -17,6 +17,22 @@ pub(super) fn quoted(line: &str) -> String {
     text::clip(line, LONGEST_QUOTE)
 }
 
+pub(super) fn is_named_like_output(name: &str) -> bool {
+    name.to_lowercase().contains("out")
+}
+
+/// For a program that wrote its output into the file `name`.
+pub(super) fn advice_on_file(name: &str) -> Message {
+    let name = quoted(name);
+    let input = name
+        .strip_suffix(".out")
+        .map_or_else(|| name.replace("out", "in"), |stem| format!("{stem}.in"));
+    let input = if input == name { "NAME" } else { &input };
+    let message = Message::default()
+        .hint(format!("it wrote the file {name}, but only what it prints is judged"));
+    message.staff_hint(format!("if the problem uses files, pass --input-file {input} --output-file {name} to `judge run`, or set those keys in problem.toml"))
+}
+
 impl Runner<'_> {
     pub(super) fn explained(
         &self,
@@ -76,13 +92,13 @@ impl Runner<'_> {
         record::Crash::new(what, place)
     }
 
-    /// Hints for a program that printed nothing, if it made a file instead, as with `freopen`.
+    /// The file that a program which printed nothing made instead, as with `freopen`.
     pub(super) fn file_in_place_of_stdout(
         &self,
         case: Case,
         slot: &Slot,
         input_file: Option<&String>,
-    ) -> Option<Message> {
+    ) -> Option<String> {
         let given = self
             .job
             .problem
@@ -101,17 +117,8 @@ impl Runner<'_> {
         let files = entries
             .filter(|it| it.file_type().is_ok_and(|it| it.is_file()))
             .map(|it| text::file_name(&it.path()));
-        let name = text::clip(
-            &files.filter(|name| !name.starts_with('.') && !is_given(name)).min()?,
-            LONGEST_QUOTE,
-        );
-        let input = name
-            .strip_suffix(".out")
-            .map_or_else(|| name.replace("out", "in"), |stem| format!("{stem}.in"));
-        let input = if input == name { "NAME" } else { &input };
-        let message = Message::default()
-            .hint(format!("it wrote the file {name}, but only what it prints is judged"));
-        Some(message.staff_hint(format!("if the problem uses files, pass --input-file {input} --output-file {name} to `judge run`, or set those keys in problem.toml")))
+        let made = files.filter(|name| !name.starts_with('.') && !is_given(name));
+        made.min_by_key(|name| (!is_named_like_output(name), name.clone()))
     }
 
     /// What happened, after `separator`, and then the innermost line of the program's own.
