@@ -144,8 +144,9 @@ fn choose(
         }
         other => other.path().into_iter().collect(),
     };
-    let declared = paths.iter().find_map(|path| Declaration::in_source(path));
-    if let Some(declared) = declared.filter(|_| problems.len() > 1) {
+    if problems.len() > 1
+        && let Some(declared) = paths.iter().find_map(|path| Declaration::in_source(path))
+    {
         return match &matcher.addressed(&declared.names())[..] {
             [only] => Ok(*only),
             [] => bail!(

@@ -37,12 +37,14 @@ pub fn run(
         let submission = submissions.get(nth);
         let owner = submission.and_then(|it| package.owner_for(it.path()?));
         let mut overrides = options.selection.overrides;
-        let tolerance = submission.and_then(|it| Declaration::in_source(it.path()?)?.tolerance);
         // A program has no say where the problem states how it is compared.
         let is_open = package.checking.comparison == Stated::default()
             && package.is_plain()
-            && !package.is_handout;
-        let tolerance = tolerance.filter(|_| is_open && overrides.comparison == Stated::default());
+            && !package.is_handout
+            && overrides.comparison == Stated::default();
+        let tolerance = submission
+            .filter(|_| is_open)
+            .and_then(|it| Declaration::in_source(it.path()?)?.tolerance);
         overrides.comparison.tolerance = overrides.comparison.tolerance.or(tolerance);
         let key = (Arc::as_ptr(package), owner.clone(), tolerance.map(|it| it.to_string()));
         let position = *positions.entry(key).or_insert(problems.len());
